@@ -1,0 +1,158 @@
+//! `tenter.toml` and the user's own config. docs/config.md describes the format.
+
+use std::collections::BTreeMap;
+use std::num::NonZeroU32;
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+use crate::error::Result;
+use crate::event::EventKind;
+use crate::patterns::{Pattern, one_or_many};
+use crate::sharing::Trust;
+use crate::toml_file::TomlFile;
+
+const FORMAT: i64 = 1;
+
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub(crate) struct Config {
+    #[serde(rename = "format")]
+    _format: Option<i64>,
+    #[serde(rename = "min-version")]
+    _min_version: Option<String>,
+    pub mode: Option<Mode>,
+    pub conventions: Conventions,
+    pub rules: RulePacks,
+    pub gate: Gate,
+    pub plugins: BTreeMap<String, PluginConfig>,
+    pub settings: BTreeMap<String, Map<String, Value>>,
+    /// Only in the user's own config.
+    pub trust: Option<Trust>,
+    /// For errors that are found later. Empty if there is no file.
+    #[serde(skip)]
+    pub file: TomlFile,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Mode {
+    Enforce,
+    Observe,
+}
+
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Conventions {
+    pub text: String,
+    #[serde(deserialize_with = "one_or_many")]
+    pub files: Vec<String>,
+}
+
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct RulePacks {
+    #[serde(deserialize_with = "one_or_many")]
+    pub packs: Vec<String>,
+    #[serde(deserialize_with = "one_or_many")]
+    pub local: Vec<String>,
+    #[serde(deserialize_with = "one_or_many")]
+    pub ci: Vec<String>,
+}
+
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub(crate) struct Gate {
+    pub max_blocks: Option<NonZeroU32>,
+}
+
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub(crate) struct PluginConfig {
+    pub enabled: Option<bool>,
+    pub mode: Option<Mode>,
+    pub on_error: Option<OnError>,
+    /// In seconds.
+    pub timeout: Option<NonZeroU32>,
+    pub pass_env: Vec<String>,
+    pub writable: Vec<String>,
+    pub rules: BTreeMap<String, RuleVerdict>,
+    pub grant: Narrowing,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum OnError {
+    #[default]
+    Deny,
+    Ask,
+    Warn,
+    Pass,
+}
+
+/// From the most lenient to the strictest.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum RuleVerdict {
+    Off,
+    Allow,
+    Log,
+    Warn,
+    Ask,
+    Deny,
+}
+
+impl RuleVerdict {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Off => "off",
+            Self::Allow => "allow",
+            Self::Log => "log",
+            Self::Warn => "warn",
+            Self::Ask => "ask",
+            Self::Deny => "deny",
+        }
+    }
+}
+
+/// Limits on what a plugin asked for. `None` limits nothing.
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Narrowing {
+    pub on: Option<Vec<EventKind>>,
+    pub read: Option<Vec<Pattern>>,
+    pub write: Option<Vec<Pattern>>,
+    pub run: Option<Vec<Pattern>>,
+    pub env: Option<Vec<Pattern>>,
+    pub hosts: Option<Vec<Pattern>>,
+    pub state: Option<bool>,
+    pub records: Option<bool>,
+}
+
+impl Config {
+    pub fn read(path: &Path) -> Result<Option<Self>> {
+        TomlFile::read(path)?.map(Self::parse).transpose()
+    }
+
+    pub fn parse(file: TomlFile) -> Result<Self> {
+        // First, because a config for a later tenter may have keys that this one does not know.
+        check_min_version(&file)?;
+        file.check_format(FORMAT)?;
+        let config: Self = file.parse().map_err(|error| error.hint("Correct that line; `tenter doctor` checks it."))?;
+        Ok(Self { file, ..config })
+    }
+}
+
+fn check_min_version(file: &TomlFile) -> Result<()> {
+    let table: toml::Table = file.parse().map_err(|error| error.hint("Correct the TOML on that line."))?;
+    let Some(wanted) = table.get("min-version").and_then(toml::Value::as_str) else { return Ok(()) };
+    let at_line = |message: String| file.error_at(&["min-version"], message);
+    let requirement = semver::VersionReq::parse(&format!(">={wanted}"))
+        .map_err(|_| at_line(format!("`{wanted}` is not a version such as \"{}\"", crate::VERSION)))?;
+    if semver::Version::parse(crate::VERSION).is_ok_and(|ours| requirement.matches(&ours)) {
+        return Ok(());
+    }
+    let message = format!("this project needs tenter {wanted} or later, and this is {}", crate::VERSION);
+    Err(at_line(message).hint(crate::UPGRADE_HINT))
+}

@@ -1,0 +1,53 @@
+//! The user's folders, and where tenter keeps things in them.
+
+use std::path::PathBuf;
+
+use etcetera::base_strategy::{BaseStrategy, Xdg};
+
+use crate::disk::real_path;
+use crate::error::{Context, Result};
+
+#[derive(Debug, Clone)]
+pub(crate) struct Folders {
+    /// With links followed.
+    pub home: PathBuf,
+    /// The user's own `config.toml` and `tenter.lock`.
+    pub config: PathBuf,
+    /// Only what can be made again.
+    pub cache: PathBuf,
+    /// Downloaded plugins.
+    pub data: PathBuf,
+    /// Approvals, logs and plugin state.
+    pub state: PathBuf,
+}
+
+impl Folders {
+    pub fn of_user() -> Result<Self> {
+        let xdg = Xdg::new().context("cannot find the home folder; set HOME")?;
+        let state = xdg.state_dir().unwrap_or_else(|| xdg.data_dir());
+        Ok(Self {
+            home: real_path(xdg.home_dir()),
+            config: xdg.config_dir().join("tenter"),
+            cache: xdg.cache_dir().join("tenter"),
+            data: xdg.data_dir().join("tenter"),
+            state: state.join("tenter"),
+        })
+    }
+
+    pub fn all_of_tenters(&self) -> [&PathBuf; 4] {
+        [&self.config, &self.cache, &self.data, &self.state]
+    }
+
+    pub fn user_config(&self) -> PathBuf {
+        self.config.join("config.toml")
+    }
+
+    /// Files named `DIGEST-ENGINE`, after the component's hexadecimal digest.
+    pub fn compiled_code(&self) -> PathBuf {
+        self.cache.join("code")
+    }
+
+    pub fn sessions(&self) -> PathBuf {
+        self.state.join("sessions")
+    }
+}

@@ -1,0 +1,131 @@
+//! The configs, locks, manifests and approvals, resolved into what a hook needs.
+
+mod cache;
+mod resolve;
+mod settings;
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::sync::OnceLock;
+
+use serde::{Deserialize, Serialize};
+
+use crate::config::{OnError, RuleVerdict};
+use crate::digest::Digest;
+use crate::error::{Error, Result};
+use crate::event::EventKind;
+use crate::folders::Folders;
+use crate::grants::Grant;
+use crate::manifest::Handler;
+use crate::project::Project;
+
+pub(crate) use resolve::{Candidate, Layers};
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Policy {
+    /// Those that are enabled, built-ins first.
+    pub plugins: Vec<Plugin>,
+    /// Those that are required and cannot run. A policy with any is never cached.
+    #[serde(skip)]
+    pub unavailable: Vec<Unavailable>,
+    /// Whether the project has a config. Without one, checks do not run.
+    pub configured: bool,
+    pub convention_texts: Vec<String>,
+    pub convention_files: Vec<PathBuf>,
+    pub max_blocks: u32,
+    /// Every file that was read to resolve this, but for plugins.
+    pub inputs: Vec<PathBuf>,
+    /// Of the inputs' contents, the options and tenter's own binary.
+    pub fingerprint: Option<Digest>,
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct Unavailable {
+    pub name: String,
+    pub error: Error,
+    pub on_error: OnError,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct Plugin {
+    pub name: String,
+    pub digest: Digest,
+    pub origin: Origin,
+    pub observe: bool,
+    pub on_error: OnError,
+    pub timeout_seconds: Option<u32>,
+    /// Less those whose `when.settings` does not hold.
+    pub handlers: Vec<Handler>,
+    /// Decoded only for a plugin that is activated, so that the others cost next to nothing.
+    #[serde(with = "cache::bytes")]
+    encoded_details: Vec<u8>,
+    #[serde(skip)]
+    details: OnceLock<Details>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Origin {
+    BuiltIn,
+    /// In the project or the store. `stamp` is from when its digest was checked.
+    File { path: PathBuf, stamp: String },
+}
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Details {
+    pub version: String,
+    pub description: String,
+    pub conventions: String,
+    /// `built-in`, `unsigned`, or the fingerprint of the key that signed it.
+    pub publisher: String,
+    /// From the user's own lock, so approved for all projects at once.
+    pub from_user: bool,
+    /// JSON.
+    pub settings: String,
+    pub verdicts: BTreeMap<String, RuleVerdict>,
+    pub granted: Vec<Grant>,
+    /// Asked for, and waiting for `tenter trust`.
+    pub pending: Vec<Grant>,
+}
+
+/// What the command line and the environment add to the configs.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Options {
+    /// Further rule packs, absolute.
+    pub packs: Vec<PathBuf>,
+}
+
+impl Policy {
+    /// From the cache while none of its inputs has changed.
+    pub fn load(project: &Project, folders: &Folders, options: &Options) -> Result<Self> {
+        let slot = cache::Slot::new(project, folders, options)?;
+        match slot.read() {
+            Some(policy) => Ok(policy),
+            None => slot.fill(|| resolve::resolve(project, folders, options)),
+        }
+    }
+
+    /// Looks at every file again, plugins included, and renews the cache.
+    pub fn reload(project: &Project, folders: &Folders, options: &Options) -> Result<Self> {
+        cache::Slot::new(project, folders, options)?.fill(|| resolve::resolve(project, folders, options))
+    }
+
+    /// The built-in plugins as they come, for when the configs cannot be read.
+    pub fn built_in(project: &Project, folders: &Folders) -> Result<Self> {
+        Layers::empty(project, folders).into_policy(Candidate::built_ins()?)
+    }
+
+    pub fn plugin(&self, name: &str) -> Option<&Plugin> {
+        self.plugins.iter().find(|plugin| plugin.name == name)
+    }
+}
+
+impl Plugin {
+    pub fn details(&self) -> &Details {
+        // The cache's checksum has vouched for these bytes.
+        self.details.get_or_init(|| postcard::from_bytes(&self.encoded_details).unwrap_or_default())
+    }
+
+    pub fn awaits_approval_in(&self, event: EventKind) -> bool {
+        self.details().pending.iter().any(|grant| grant.event == event)
+    }
+}

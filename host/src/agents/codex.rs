@@ -1,0 +1,45 @@
+//! Codex CLI.
+
+use serde_json::Value;
+
+use super::payload::{self, with_call};
+use super::{Adapter, NamedEvent, Reply, ask_as_refusal, claude, patch};
+use crate::error::Result;
+use crate::event::{Answer, Call, Event, EventKind, Outcome, Tool};
+
+pub(super) struct Codex;
+
+impl Adapter for Codex {
+    fn events(&self) -> &'static [NamedEvent] {
+        &[
+            ("SessionStart", EventKind::SessionStart),
+            ("UserPromptSubmit", EventKind::Prompt),
+            ("PreToolUse", EventKind::BeforeTool),
+            ("PostToolUse", EventKind::AfterTool),
+            ("Stop", EventKind::Stop),
+        ]
+    }
+
+    fn read(&self, _name: &str, payload: Value, event: Event) -> Result<Option<Event>> {
+        with_call(event, payload, describe).map(Some)
+    }
+
+    fn reply(&self, event: NamedEvent, answer: &Answer) -> Reply {
+        match &answer.outcome {
+            Outcome::Ask(reason) => ask_as_refusal(reason, answer),
+            _ => claude::reply(event, answer),
+        }
+    }
+}
+
+fn describe(call: &mut Call) -> Result<()> {
+    match call.agent_tool.as_str() {
+        "Bash" => payload::shell(call)?,
+        "apply_patch" => patch::describe(call)?,
+        "view_image" => payload::read(call, &["path"])?,
+        "spawn_agent" => call.tool = Tool::Agent,
+        name if name.starts_with("mcp__") => payload::unknown(call, Tool::Mcp),
+        _ => payload::unknown(call, Tool::Other),
+    }
+    Ok(())
+}

@@ -1,0 +1,69 @@
+//! Code that runs without anyone having seen it: downloaded, decoded or held in an unknown variable.
+
+use tenter_sdk::shell::SimpleCommand;
+
+use super::rules::{self, Rule};
+use super::{input_sources, upstream};
+use crate::inline_code::{self, Source, Token};
+use crate::options::{Grammar, listed};
+
+const DOWNLOADERS: &str =
+    "curl wget wget2 fetch http https xh xhs curlie aria2c lwp-request GET lynx nc ncat socat";
+const DECODERS: &str = "base64 base32 basenc xxd openssl rev tr uudecode gunzip gzip zcat";
+/// Shells and interpreters that neither the analysis nor `inline_code` reads.
+const OTHER_RUNNERS: &str = "fish csh tcsh nu pwsh powershell lua luajit Rscript osascript tclsh";
+
+pub fn judge(command: &SimpleCommand, commands: &[SimpleCommand]) -> Option<&'static Rule> {
+    let origins = upstream(&code_sources(command), commands);
+    if origins.iter().any(|origin| downloads(origin)) {
+        return Some(&rules::RUN_DOWNLOAD);
+    }
+    let script = command.unknown_script.as_ref()?;
+    let decoded = origins.iter().any(|origin| listed(DECODERS, &origin.program));
+    // A script file, or what a local program prints, is no more dangerous than any other program.
+    let is_text = command.program == "eval" || Grammar::new("", "").parse(command.arguments()).has("-c");
+    let only_a_variable =
+        script.sources.is_empty() && script.text.starts_with('$') && !script.text.contains(' ');
+    (decoded || (is_text && only_a_variable)).then_some(&rules::UNKNOWN_COMMAND)
+}
+
+fn downloads(command: &SimpleCommand) -> bool {
+    let first = command.arguments().first().map_or("", |word| word.text.as_str());
+    listed(DOWNLOADERS, &command.program) || (command.program == "gh" && first == "api")
+}
+
+/// The commands whose output this one runs as code.
+fn code_sources(command: &SimpleCommand) -> Vec<u32> {
+    if let Some(script) = &command.unknown_script {
+        return script.sources.clone();
+    } else if command.program.is_empty() {
+        return command.words.first().map(|word| word.sources.clone()).unwrap_or_default();
+    } else if listed(OTHER_RUNNERS, &command.program) {
+        return match Grammar::new("", "").parse(command.arguments()).operands.first() {
+            Some(script) if script.text != "-" => script.sources.clone(),
+            _ => input_sources(command),
+        };
+    }
+    match inline_code::source(command) {
+        Some(Source::Input) => input_sources(command),
+        Some(Source::File(script)) => script.sources.clone(),
+        Some(Source::Arguments(words)) => {
+            // A downloaded value inside written code is data.
+            let whole_programs = words.into_iter().filter(|word| word.prefix.trim().is_empty());
+            let mut sources: Vec<u32> = whole_programs.flat_map(|word| word.sources).collect();
+            if inline_code::code(command).is_some_and(|code| evaluates(&code.tokens())) {
+                sources.extend(input_sources(command));
+            }
+            sources
+        }
+        Some(Source::Module(..)) | None => Vec::new(),
+    }
+}
+
+/// Whether the code calls the language's own `eval` or `exec`, and not a method of that name.
+pub fn evaluates(tokens: &[Token]) -> bool {
+    let previous = std::iter::once(None).chain(tokens.iter().map(Some));
+    previous.zip(tokens).any(|(previous, token)| {
+        matches!(token, Token::Name(name) if listed("eval exec", name)) && previous != Some(&Token::Mark('.'))
+    })
+}

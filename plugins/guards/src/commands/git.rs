@@ -1,0 +1,253 @@
+//! Git commands that overwrite a remote or discard work.
+
+use tenter_sdk::paths;
+use tenter_sdk::shell::{SimpleCommand, Word};
+
+use super::rules::{self, Rule};
+use super::{git_hooks, quote, texts};
+use crate::options::{Grammar, Options, listed};
+
+const GLOBAL: Grammar =
+    Grammar::new("Cc", "git-dir work-tree namespace config-env super-prefix attr-source").ordered();
+
+/// A call of git, split at its subcommand.
+pub struct Call<'a> {
+    pub command: &'a SimpleCommand,
+    pub subcommand: &'a str,
+    pub options: Options<'a>,
+    arguments: &'a [Word],
+    global: Options<'a>,
+}
+
+fn grammar(subcommand: &str) -> Grammar {
+    match subcommand {
+        "push" => Grammar::new("o", "repo recurse-submodules receive-pack exec push-option").abbreviated(
+            "all branches mirror delete tags dry-run no-dry-run porcelain force no-force force-with-lease \
+             force-if-includes follow-tags progress prune verify no-verify verbose",
+        ),
+        "commit" => Grammar::new(
+            "mFCct",
+            "file author date message reedit-message reuse-message fixup squash trailer template cleanup \
+             pathspec-from-file",
+        )
+        .optional("Su")
+        .abbreviated("all amend dry-run verify no-verify verbose no-verbose short signoff status"),
+        "merge" | "pull" => Grammar::new("mFsX", "message file strategy strategy-option")
+            .optional("S")
+            .abbreviated("verify no-verify verify-signatures no-verify-signatures"),
+        "rebase" => Grammar::new("xsXC", "onto exec strategy strategy-option")
+            .optional("Sr")
+            .abbreviated("verify no-verify verbose no-verbose edit-todo empty"),
+        "am" => Grammar::new("Cp", "directory exclude include").optional("S").abbreviated("verify no-verify"),
+        "reset" => Grammar::new("", "pathspec-from-file").abbreviated("hard soft mixed merge keep patch"),
+        "clean" => Grammar::new("e", "exclude").abbreviated("force dry-run no-dry-run interactive quiet"),
+        "checkout" => Grammar::new("bB", "orphan conflict pathspec-from-file")
+            .optional("t")
+            .abbreviated("force patch ours theirs track detach merge overlay progress"),
+        "switch" => Grammar::new("cC", "create force-create orphan conflict")
+            .optional("t")
+            .abbreviated("force discard-changes detach"),
+        "restore" => Grammar::new("s", "source conflict pathspec-from-file")
+            .abbreviated("staged worktree patch ours theirs overlay progress"),
+        "branch" => {
+            Grammar::new("u", "set-upstream-to sort format points-at").abbreviated("delete force remotes")
+        }
+        "rm" | "worktree" => Grammar::new("", "").abbreviated("force cached dry-run"),
+        "stash" => Grammar::new("m", "message"),
+        "config" => Grammar::new("ft", "file blob type default comment value"),
+        "submodule" => Grammar::new("", ""),
+        _ => Grammar::new("m", ""),
+    }
+}
+
+impl<'a> Call<'a> {
+    fn parse(command: &'a SimpleCommand) -> Option<Self> {
+        let (global, subcommand, arguments) = if command.program == "git" {
+            let global = GLOBAL.parse(command.arguments());
+            let (subcommand, arguments) = global.rest.split_first()?;
+            (global, subcommand.text.as_str(), arguments)
+        } else {
+            (Options::default(), command.program.strip_prefix("git-")?, command.arguments())
+        };
+        let options = grammar(subcommand).parse(arguments);
+        let only_informs = options.has("-h --help") || global.has("-h --help -v --version");
+        (!only_informs).then_some(Self { command, subcommand, options, arguments, global })
+    }
+
+    /// The config that this call sets for itself, with keys in lower case.
+    pub fn config(&self) -> Vec<(String, String)> {
+        let split = |pair: &str| {
+            let (key, value) = pair.split_once('=').unwrap_or((pair, "true"));
+            (key.to_lowercase(), value.to_owned())
+        };
+        let mut config = Vec::new();
+        for assignment in &self.command.assignments {
+            if let Some(number) = assignment.name.strip_prefix("GIT_CONFIG_KEY_")
+                && let Some(value) = self.command.variable(&format!("GIT_CONFIG_VALUE_{number}"))
+            {
+                config.push((assignment.value.text.to_lowercase(), value.text.clone()));
+            } else if assignment.name == "GIT_CONFIG_PARAMETERS" {
+                config.extend(assignment.value.text.split("' '").map(|pair| split(&pair.replace('\'', ""))));
+            }
+        }
+        for word in self.global.values("--config-env") {
+            let (key, name) = split(&word.text);
+            config.push((
+                key,
+                self.command.variable(&name).map(|value| value.text.clone()).unwrap_or_default(),
+            ));
+        }
+        config.extend(self.global.values("-c").into_iter().map(|word| split(&word.text)));
+        config
+    }
+
+    fn is_work_tree_path(&self, word: &Word) -> bool {
+        let name = word.text.as_str();
+        // No branch can have such a name.
+        if name.starts_with(['.', '/', ':']) || name.ends_with('/') || (word.known && name.contains('*')) {
+            return true;
+        } else if !word.known || self.command.remote.is_some() {
+            return !word.prefix.is_empty() && name.ends_with("{}");
+        }
+        let mut folder = self.command.folder.clone();
+        for step in self.global.values("-C") {
+            folder = Some(paths::resolve(&step.text, folder.as_deref()).real);
+        }
+        paths::resolve(name, folder.as_deref()).exists()
+            && paths::resolve(&format!(".git/refs/heads/{name}"), Some(&paths::project())).kind != "file"
+    }
+}
+
+fn is_false(value: &str) -> bool {
+    listed("false no off 0", &value.to_lowercase())
+}
+
+pub fn judge(command: &SimpleCommand) -> Vec<&'static Rule> {
+    let Some(call) = Call::parse(command) else { return Vec::new() };
+    let mut broken = if call.subcommand == "push" { push(&call) } else { Vec::from_iter(discard(&call)) };
+    broken.extend(git_hooks::judge(&call));
+    broken
+}
+
+fn push(call: &Call) -> Vec<&'static Rule> {
+    let options = &call.options;
+    if options.enabled("-n --dry-run") {
+        return Vec::new();
+    }
+    let config = call.config();
+    let of_remote = |ending: &'static str| {
+        let named = config.iter().filter(move |(key, _)| key.starts_with("remote.") && key.ends_with(ending));
+        named.map(|(_, value)| value.as_str())
+    };
+    let refspecs: Vec<&str> =
+        options.operands.iter().map(|word| word.text.as_str()).chain(of_remote(".push")).collect();
+    let forced = options.enabled("-f --force") || refspecs.iter().any(|refspec| refspec.starts_with('+'));
+    let mirrored = options.enabled("--mirror") || of_remote(".mirror").any(|value| !is_false(value));
+    // A colon alone means the matching branches.
+    let empty_source =
+        |refspec: &&str| refspec.trim_start_matches('+').strip_prefix(':').is_some_and(|to| !to.is_empty());
+    let deletes =
+        options.enabled("-d --delete") || options.enabled("--prune") || refspecs.iter().any(empty_source);
+    [
+        (forced, &rules::FORCE_PUSH),
+        (mirrored, &rules::MIRROR_PUSH),
+        (deletes, &rules::DELETE_PUSH),
+        (options.enabled("--force-with-lease"), &rules::FORCE_WITH_LEASE),
+    ]
+    .into_iter()
+    .filter_map(|(applies, rule)| applies.then_some(rule))
+    .collect()
+}
+
+fn discard(call: &Call) -> Option<&'static Rule> {
+    let options = &call.options;
+    let forced = options.enabled("-f --force");
+    let dry_run = options.enabled("-n --dry-run");
+    let action = options.operand(0);
+    let (applies, rule) = match call.subcommand {
+        "reset" if options.has("--hard") => {
+            let mode = options.flags.iter().rfind(|flag| listed("--hard --soft --mixed --keep", &flag.name));
+            (mode.is_some_and(|flag| flag.name == "--hard"), &rules::HARD_RESET)
+        }
+        "reset" => (options.has("--merge"), &rules::DISCARD_CHANGES),
+        "clean" => {
+            let unguarded =
+                call.config().iter().any(|(key, value)| key == "clean.requireforce" && is_false(value));
+            ((forced || unguarded) && !dry_run && !options.has("-i --interactive"), &rules::FORCED_CLEAN)
+        }
+        "checkout" => (forced || (checks_out_paths(call) && !is_selective(options)), &rules::DISCARD_CHANGES),
+        "switch" => (forced || options.enabled("--discard-changes"), &rules::DISCARD_CHANGES),
+        "restore" => {
+            let work_tree = options.enabled("-W --worktree") || !options.enabled("-S --staged");
+            let has_paths = !options.operands.is_empty() || options.has("--pathspec-from-file");
+            (work_tree && has_paths && !is_selective(options), &rules::DISCARD_CHANGES)
+        }
+        "rm" => (forced && !dry_run && !options.has("--cached"), &rules::DISCARD_CHANGES),
+        "checkout-index" => (forced && !options.has("--prefix --temp"), &rules::DISCARD_CHANGES),
+        "read-tree" => (options.has("--reset") && options.has("-u") && !dry_run, &rules::DISCARD_CHANGES),
+        "worktree" => (action == "remove" && forced, &rules::DISCARD_CHANGES),
+        "submodule" => (listed("deinit update", action) && forced, &rules::DISCARD_CHANGES),
+        "stash" => (listed("drop clear", action) && options.separator != Some(0), &rules::DROP_STASH),
+        "branch" => {
+            let unmerged_too = options.has("-D") || (options.has("-d --delete") && forced);
+            (unmerged_too && !options.has("-r --remotes"), &rules::DELETE_BRANCH)
+        }
+        "update-ref" if action == "refs/stash" => (options.has("-d"), &rules::DROP_STASH),
+        "update-ref" => (options.has("-d"), &rules::DELETE_BRANCH),
+        "reflog" => (listed("expire delete drop", action) && !dry_run, &rules::ERASE_HISTORY),
+        "gc" => {
+            (options.value("--prune").is_some_and(|age| listed("now all", &age.text)), &rules::ERASE_HISTORY)
+        }
+        "prune" => (!dry_run, &rules::ERASE_HISTORY),
+        "filter-branch" | "filter-repo" => {
+            (!options.has("--analyze --dry-run --version"), &rules::ERASE_HISTORY)
+        }
+        _ => return None,
+    };
+    applies.then_some(rule)
+}
+
+/// Picking hunks, or one side of a conflict in named files, is a considered choice.
+fn is_selective(options: &Options) -> bool {
+    let everything = options.operands.iter().any(|word| listed(". ./ :/ *", &word.text));
+    options.has("-p --patch") || (options.has("--ours --theirs -2 -3") && !everything)
+}
+
+fn checks_out_paths(call: &Call) -> bool {
+    let options = &call.options;
+    if options.has("-b -B --orphan -t --track -d --detach") {
+        return false;
+    }
+    options.has("--pathspec-from-file")
+        || match (options.separator, options.operands.as_slice()) {
+            (Some(_), _) => !options.rest.is_empty(),
+            (None, []) => false,
+            (None, [only]) => call.is_work_tree_path(only),
+            (None, _) => true,
+        }
+}
+
+/// The shell lines that git itself would run.
+pub fn nested_lines(command: &SimpleCommand) -> Vec<String> {
+    let Some(call) = Call::parse(command) else { return Vec::new() };
+    let quoted = |words: &[Word]| texts(words).into_iter().map(quote).collect::<Vec<_>>().join(" ");
+    let name = format!("alias.{}", call.subcommand.to_lowercase());
+    if let Some((_, alias)) = call.config().into_iter().rfind(|(key, _)| *key == name) {
+        let global_count = command.arguments().len().saturating_sub(call.arguments.len() + 1);
+        let global = quoted(command.arguments().split_at(global_count).0);
+        let start = alias.strip_prefix('!').map_or_else(|| format!("git {global} {alias}"), str::to_owned);
+        return vec![format!("{start} {}", quoted(call.arguments))];
+    }
+    match (call.subcommand, call.options.operand(0)) {
+        ("rebase", _) => call.options.values("-x --exec").iter().map(|word| word.text.clone()).collect(),
+        ("submodule", "foreach") | ("bisect", "run") => {
+            let ordered = Grammar::new("", "").ordered();
+            let after_action = ordered.parse(call.arguments).rest.get(1..).unwrap_or_default();
+            match ordered.parse(after_action).rest {
+                [line] => vec![line.text.clone()],
+                words => vec![quoted(words)],
+            }
+        }
+        _ => Vec::new(),
+    }
+}

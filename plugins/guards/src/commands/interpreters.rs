@@ -1,0 +1,156 @@
+//! What inline Python, JavaScript, Perl, Ruby and PHP would run or delete. Text that is only printed is data.
+
+use tenter_sdk::shell::{SimpleCommand, Word};
+use tenter_sdk::{Decision, paths};
+
+use super::rules::{self, Rule};
+use super::targets::{self, Extent};
+use super::{databases, downloads, quote};
+use crate::inline_code::{self, Language, Token};
+use crate::options::listed;
+
+const RUNNERS: &str = "system popen Popen getoutput getstatusoutput check_call check_output execSync execFile \
+    execFileSync spawn spawnSync shell_exec passthru proc_open capture2 capture3 popen3";
+const TREE_REMOVERS: &str = "rmtree remove_tree rm_rf rm_r remove_dir remove_entry rimraf rimrafSync";
+/// These remove a tree only with the option `recursive`.
+const FILE_REMOVERS: &str = "rm rmSync rmdir rmdirSync remove removeSync";
+const HOME_NAMES: &str = "home homedir HOME";
+
+/// Each name, with the tokens of its arguments if it is called.
+fn calls(tokens: &[Token]) -> impl Iterator<Item = (&str, &[Token])> {
+    tokens.iter().enumerate().filter_map(move |(index, token)| {
+        let Token::Name(name) = token else { return None };
+        let (arguments, bracketed) = match tokens.get(index + 1..)? {
+            [Token::Mark('('), arguments @ ..] => (arguments, true),
+            // Perl and Ruby need no brackets.
+            arguments @ [Token::Text(_), ..] => (arguments, false),
+            _ => return None,
+        };
+        let mut depth = 0;
+        let end = arguments.iter().take(200).position(|token| {
+            depth += i32::from(*token == Token::Mark('(')) - i32::from(*token == Token::Mark(')'));
+            depth < 0 || (!bracketed && !matches!(token, Token::Text(_) | Token::Mark(',')))
+        });
+        Some((name.as_str(), arguments.get(..end.unwrap_or(arguments.len().min(200)))?))
+    })
+}
+
+fn mentions(tokens: &[Token], names: &str) -> bool {
+    tokens.iter().any(|token| matches!(token, Token::Name(name) if listed(names, name)))
+}
+
+/// The arguments before any named option. A lone variable stands for the literal that was assigned to it.
+fn positional<'a>(arguments: &'a [Token], code: &'a [Token]) -> &'a [Token] {
+    let end = arguments.iter().position(|token| matches!(token, Token::Mark('=' | '{')));
+    let arguments = arguments.split_at(end.unwrap_or(arguments.len())).0;
+    let variable = match arguments {
+        [name @ Token::Name(_)]
+        | [name @ Token::Name(_), Token::Mark(','), ..]
+        | [Token::Mark('$'), name] => name,
+        _ => return arguments,
+    };
+    let assignment =
+        code.windows(2).rposition(|pair| matches!(pair, [name, Token::Mark('=')] if name == variable));
+    let value = assignment.and_then(|index| code.get(index + 2..)).unwrap_or_default();
+    let length = match value {
+        [Token::Text(_), ..] => 1,
+        [Token::Mark('['), ..] => value.iter().position(|token| *token == Token::Mark(']')).unwrap_or(0),
+        _ => return arguments,
+    };
+    value.split_at(length).0
+}
+
+fn literals(tokens: &[Token]) -> Vec<&str> {
+    tokens
+        .iter()
+        .filter_map(|token| if let Token::Text(text) = token { Some(text.as_str()) } else { None })
+        .collect()
+}
+
+/// The shell lines that the code would run.
+pub fn nested_lines(command: &SimpleCommand) -> Vec<String> {
+    let Some(code) = inline_code::code(command) else { return Vec::new() };
+    let tokens = code.tokens();
+    // In a Perl substitution, quotes and backticks are plain text.
+    if code.language == Language::Perl
+        && matches!(tokens.first(), Some(Token::Name(name)) if name == "s")
+        && !code.text.contains(';')
+    {
+        return Vec::new();
+    }
+    // These names mean other things too, unless the module that starts programs is in use.
+    let common_names = match code.language {
+        Language::Python if mentions(&tokens, "subprocess") => "run call",
+        Language::JavaScript if code.text.contains("child_process") => "exec",
+        Language::JavaScript if mentions(&tokens, "Deno") => "Command",
+        Language::Python | Language::JavaScript => "",
+        Language::Perl | Language::Ruby | Language::Php => "exec qx",
+    };
+    let mut lines = Vec::new();
+    for (_, arguments) in
+        calls(&tokens).filter(|(name, _)| listed(RUNNERS, name) || listed(common_names, name))
+    {
+        let arguments = positional(arguments, &tokens);
+        match literals(arguments).as_slice() {
+            [] => {}
+            [line] => lines.push((*line).to_owned()),
+            parts if !arguments.contains(&Token::Mark('[')) && arguments.contains(&Token::Mark('+')) => {
+                lines.push(parts.concat());
+            }
+            words => lines.push(words.iter().copied().map(quote).collect::<Vec<_>>().join(" ")),
+        }
+    }
+    lines.extend(
+        tokens.into_iter().filter_map(|token| if let Token::Shell(line) = token { Some(line) } else { None }),
+    );
+    lines
+}
+
+pub fn judge(command: &SimpleCommand) -> Vec<Decision> {
+    let Some(code) = inline_code::code(command) else { return Vec::new() };
+    let tokens = code.tokens();
+    let mut decisions = Vec::new();
+    for (name, arguments) in calls(&tokens) {
+        if listed(TREE_REMOVERS, name) || (listed(FILE_REMOVERS, name) && mentions(arguments, "recursive")) {
+            decisions.extend(remove_tree(positional(arguments, &tokens), &tokens, command));
+        } else if listed("execute executescript exec query", name) && !code.text.contains(":memory:") {
+            let scripts = literals(positional(arguments, &tokens));
+            let broken =
+                scripts.first().map(|script| databases::judge_sql(script, false)).unwrap_or_default();
+            decisions.extend(broken.into_iter().map(Rule::decision));
+        }
+        if listed("eval exec", name)
+            && mentions(arguments, "urlopen requests httpx fetch")
+            && downloads::evaluates(&tokens)
+        {
+            decisions.push(rules::RUN_DOWNLOAD.decision());
+        }
+    }
+    decisions
+}
+
+fn remove_tree(arguments: &[Token], code: &[Token], command: &SimpleCommand) -> Option<Decision> {
+    let mut parts: Vec<String> = literals(arguments).into_iter().map(str::to_owned).collect();
+    if mentions(arguments, "mkdtemp gettempdir tmpdir") {
+        return None;
+    } else if mentions(arguments, HOME_NAMES) || parts.iter().any(|part| part == "HOME") {
+        parts.retain(|part| part != "HOME");
+        parts.insert(0, "~".to_owned());
+    } else if parts.is_empty() {
+        // A computed path matters only if the code names something outside the project.
+        let leaves = |text: &&str| text.starts_with(['/', '~']) || text.starts_with("..");
+        let outside = literals(code)
+            .into_iter()
+            .filter(leaves)
+            .any(|text| judge_path(text, Extent::Part, command).is_some());
+        let matters = outside || mentions(code, HOME_NAMES) || mentions(code, "argv environ");
+        return matters.then(|| rules::UNKNOWN_TARGET.decision());
+    }
+    judge_path(&parts.join("/"), Extent::Entry, command)
+}
+
+fn judge_path(path: &str, extent: Extent, command: &SimpleCommand) -> Option<Decision> {
+    let path =
+        path.strip_prefix('~').map_or_else(|| path.to_owned(), |below| format!("{}{below}", paths::home()));
+    targets::judge(&Word::literal(path), extent, command)
+}

@@ -1,0 +1,42 @@
+//! Terraform, OpenTofu and Terragrunt.
+
+use tenter_sdk::shell::SimpleCommand;
+
+use super::rules::{self, Rule};
+use super::texts;
+use crate::options::listed;
+
+const SUBCOMMANDS: &str = "apply apply-all console destroy destroy-all fmt force-unlock get help import init login \
+    logout metadata output plan providers refresh show state taint test untaint validate version workspace";
+
+pub fn judge(command: &SimpleCommand) -> Option<&'static Rule> {
+    if !listed("terraform tofu opentofu terragrunt", &command.program) {
+        return None;
+    }
+    let arguments = texts(command.arguments());
+    // Go's flags take one dash or two.
+    let has = |names: &str| {
+        let flags = arguments.iter().filter(|argument| argument.starts_with('-'));
+        flags
+            .map(|flag| flag.trim_start_matches('-').trim_end_matches("=true"))
+            .any(|flag| listed(names, flag))
+    };
+    if has("h help version") {
+        return None;
+    }
+    // Terragrunt puts words of its own first, such as `run-all` and the values of its options.
+    let mut operands = arguments
+        .iter()
+        .copied()
+        .filter(|argument| !argument.starts_with('-'))
+        .skip_while(|argument| command.program == "terragrunt" && !listed(SUBCOMMANDS, argument));
+    let changes_state = match operands.next()? {
+        "apply" | "destroy" | "apply-all" | "destroy-all" => return Some(&rules::TERRAFORM_APPLY),
+        "import" | "taint" | "untaint" | "refresh" | "force-unlock" => true,
+        "state" => listed("rm remove mv move push replace-provider", operands.next()?) && !has("dry-run"),
+        "workspace" => operands.next()? == "delete",
+        "init" => has("migrate-state force-copy"),
+        _ => false,
+    };
+    changes_state.then_some(&rules::TERRAFORM_STATE)
+}

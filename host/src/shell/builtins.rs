@@ -1,0 +1,149 @@
+//! The builtins that change what the shell knows.
+
+use super::programs::options::{Grammar, Options};
+use super::simple::DECLARATIONS;
+use super::state::{Code, Context};
+use super::syntax::name_length;
+use super::value::Value;
+use super::{Analyser, paths, printing};
+
+impl Analyser {
+    /// Applies a builtin that prints nothing. False if the program is not one.
+    pub(super) fn builtin(
+        &mut self,
+        program: &str,
+        arguments: &[Value],
+        index: u32,
+        context: &Context,
+    ) -> bool {
+        match program {
+            "cd" | "pushd" | "popd" => self.change_folder(program, arguments, context),
+            _ if DECLARATIONS.contains(&program) => self.declare(program, arguments),
+            "unset" => {
+                let options = Options::leading(arguments, &Grammar::new("", ""));
+                for Value { text: name, .. } in &options.operands {
+                    if options.has("f") {
+                        self.scope.functions.remove(name);
+                    } else if name_length(name) == name.len() {
+                        self.scope.set(name, Vec::new());
+                        self.scope.exported.remove(name);
+                    } else {
+                        self.scope.forget(name.split('[').next().unwrap_or_default());
+                    }
+                }
+            }
+            "read" | "mapfile" | "readarray" | "getopts" => self.read(program, arguments, context),
+            "let" => self.forget_computed(&Value::join(arguments, " ").text),
+            "printf" => {
+                let [option, name, rest @ ..] = arguments else { return false };
+                if option.text != "-v" {
+                    return false;
+                }
+                match printing::printf(rest).filter(|text| self.spend(text.len())) {
+                    Some(text) => self.scope.set(&name.text, vec![text.into()]),
+                    None => self.scope.forget(&name.text),
+                }
+            }
+            "set" => {
+                let options = Options::leading(arguments, &Grammar { plus: true, ..Grammar::new("o", "") });
+                if !options.operands.is_empty() || arguments.last().is_some_and(|last| last.text == "--") {
+                    self.scope.set("@", options.operands);
+                }
+            }
+            "shift" => {
+                let count = arguments.first().map_or(Some(1), |count| count.text.parse::<usize>().ok());
+                match count.and_then(|count| Some(self.scope.variables.get("@")?.get(count..)?.to_vec())) {
+                    Some(rest) => self.scope.set("@", rest),
+                    None => self.scope.forget("@"),
+                }
+            }
+            "alias" => {
+                for (name, text) in arguments.iter().filter_map(|value| value.text.split_once('=')) {
+                    self.scope.aliases.insert(name.to_owned(), text.into());
+                }
+            }
+            "trap" => {
+                let options = Options::leading(arguments, &Grammar::new("", ""));
+                if let [script, _, ..] = options.operands.as_slice()
+                    && script.text != "-"
+                    && !options.has("p l")
+                    && self.note_script(index, script)
+                {
+                    self.defer(Code::Trap(script.clone()), context);
+                }
+            }
+            "break" | "continue" | "return" => self.jumps += 1,
+            _ => return false,
+        }
+        true
+    }
+
+    /// The folder that a path leads to, if that can be known.
+    pub(super) fn folder_at(&self, path: &Value, context: &Context) -> Option<String> {
+        let path = match path.matches.as_slice() {
+            [only] => only,
+            _ if path.glob => return None,
+            _ => &path.text,
+        };
+        let is_remote_home = context.remote.is_some() && path.starts_with('~');
+        paths::resolve(self.scope.folder.as_deref(), path).filter(|_| !is_remote_home)
+    }
+
+    fn change_folder(&mut self, program: &str, arguments: &[Value], context: &Context) {
+        let options = Options::leading(arguments, &Grammar::new("", ""));
+        let target = match (program, options.operands.first()) {
+            ("pushd" | "popd", None) => self.scope.folder_stack.pop().flatten(),
+            ("pushd" | "popd", Some(turn)) if turn.text.starts_with('+') => None,
+            (_, None) => self.scope.value("HOME").and_then(|home| self.folder_at(home, context)),
+            (_, Some(path)) if path.text == "-" => self.scope.known("OLDPWD").map(str::to_owned),
+            (_, Some(path)) => self.folder_at(path, context),
+        };
+        if program == "pushd" {
+            self.scope.folder_stack.push(self.scope.folder.clone());
+        }
+        self.scope.enter(target);
+    }
+
+    fn declare(&mut self, program: &str, arguments: &[Value]) {
+        let options = Options::leading(arguments, &Grammar { plus: true, ..Grammar::new("", "") });
+        if options.has("f F p") {
+            return;
+        }
+        let is_local = matches!(program, "local" | "declare" | "typeset") && !options.has("g");
+        for operand in &options.operands {
+            let (name, rest) = operand.text.split_at(name_length(&operand.text));
+            if is_local && let Some((_, locals)) = self.calls.last_mut() {
+                locals.push(name.to_owned());
+                if rest.is_empty() {
+                    self.scope.forget(name);
+                }
+            }
+            if program != "export" && options.has("n i l u A") {
+                self.scope.forget(name);
+            } else if !rest.is_empty() {
+                self.assign_text(operand);
+            }
+            if program == "export" && options.has("n") {
+                self.scope.exported.remove(name);
+            } else if !name.is_empty() && (program == "export" || options.has("x")) {
+                self.scope.exported.insert(name.to_owned());
+            }
+        }
+    }
+
+    fn read(&mut self, program: &str, arguments: &[Value], context: &Context) {
+        let valued = if program == "read" { "adinNptu" } else { "dnOsuCc" };
+        let options = Options::leading(arguments, &Grammar::new(valued, ""));
+        let mut sources = context.input_value().map(|input| self.sources(&input)).unwrap_or_default();
+        sources.extend(&context.input.from);
+        let names = options.operands.iter().chain(options.value("a")).map(|name| name.text.as_str());
+        for name in names.chain(["REPLY"]) {
+            if program == "read" && !options.has("a") {
+                let value = self.unknown(&format!("${name}"), &sources);
+                self.scope.set(name, vec![value]);
+            } else {
+                self.scope.forget(name);
+            }
+        }
+    }
+}

@@ -1,0 +1,280 @@
+//! Walks lists, pipelines, branches, loops and functions, tracking what is known at each point.
+
+use std::mem;
+use std::rc::Rc;
+
+use super::Analyser;
+use super::state::{Code, Context, Deferred, Scope, Stream};
+use super::syntax::{Node, Written, bare};
+use super::value::{Value, known_start};
+
+/// The most times that nested `for` loops walk one command.
+const MAX_REPEATS: usize = 64;
+
+fn first_word(node: &Node) -> Option<&Written> {
+    match node {
+        Node::Simple(words, _) => words.first(),
+        Node::Sequence(nodes) => first_word(nodes.last()?),
+        _ => None,
+    }
+}
+
+fn leaves(node: &Node) -> bool {
+    matches!(first_word(node).and_then(|word| bare(word)), Some("exit" | "return" | "break" | "continue"))
+}
+
+/// Whether a command prepares for what follows it, rather than deciding if that runs.
+fn prepares(node: &Node) -> bool {
+    const PREPARATIONS: &[&str] = &["cd", "pushd", "popd", "mkdir", "export", "set", "echo", "true", ":"];
+    first_word(node).is_some_and(|word| {
+        bare(word).is_some_and(|name| PREPARATIONS.contains(&name))
+            || super::simple::assigned_name(word).is_some()
+    })
+}
+
+impl Analyser {
+    pub(super) fn node(&mut self, node: &Node, context: &Context) -> Stream {
+        self.deeper(|this| match node {
+            Node::Simple(words, redirections) => this.simple(words, redirections, context),
+            Node::Words(words) => {
+                for word in words {
+                    this.text(word, context);
+                }
+                Stream::default()
+            }
+            Node::Sequence(nodes) => this.sequence(nodes, context),
+            Node::Chain(links) => this.chain(links, context),
+            Node::Pipeline(stages) => this.pipeline(stages, context),
+            Node::Subshell(body) => this.subshell(|this| this.node(body, context)),
+            Node::Branches(branches) => this.branches(branches, context),
+            Node::Loop(body) => this.repeat(None, body, context),
+            Node::For(name, words, body) => this.for_each(name, words, body, context),
+            Node::Function(name, body) => {
+                this.scope.functions.insert(name.clone(), Rc::clone(body));
+                this.defer(Code::Function(Rc::clone(body)), context);
+                Stream::silent()
+            }
+            Node::Redirected(body, redirections) => {
+                let readers = this.readers.len();
+                this.redirected(redirections, readers, context, |this, inner| this.node(body, &inner))
+            }
+        })
+    }
+
+    fn sequence(&mut self, nodes: &[Node], context: &Context) -> Stream {
+        let outputs = nodes.iter().map(|node| self.node(node, context)).collect();
+        self.concatenate(outputs)
+    }
+
+    pub(super) fn concatenate(&mut self, mut outputs: Vec<Stream>) -> Stream {
+        outputs.retain(|output| !output.is_silent());
+        if outputs.len() <= 1 {
+            return outputs.pop().unwrap_or_else(Stream::silent);
+        }
+        let mut from: Vec<u32> = outputs.iter().flat_map(|output| output.from.iter().copied()).collect();
+        from.sort_unstable();
+        from.dedup();
+        let length: usize = outputs.iter().filter_map(|output| output.text.as_deref()).map(str::len).sum();
+        if length == 0 || !self.spend(length) {
+            return Stream { text: None, from };
+        }
+        let mut text = String::new();
+        for output in &outputs {
+            match &output.text {
+                Some(known) => text.push_str(known),
+                None => text.extend([self.unknown("$(...)", &output.from).text.as_str(), "\n"]),
+            }
+        }
+        Stream { text: Some(text.into()), from }
+    }
+
+    /// Output that may or may not appear.
+    fn uncertain(&mut self, outputs: Vec<Stream>) -> Stream {
+        let output = self.concatenate(outputs);
+        if output.is_silent() { output } else { Stream { text: None, ..output } }
+    }
+
+    pub(super) fn defer(&mut self, code: Code, context: &Context) {
+        self.deferred.push(Deferred { code, context: context.clone() });
+    }
+
+    /// Walks in a copy of the shell, and then walks the traps and uncalled functions that it left.
+    pub(super) fn subshell(&mut self, walk: impl FnOnce(&mut Self) -> Stream) -> Stream {
+        let (outer, first) = (self.scope.clone(), self.deferred.len());
+        let output = walk(self);
+        while self.deferred.len() > first
+            && let Some(Deferred { code, context }) = self.deferred.pop()
+        {
+            let last = self.scope.clone();
+            match code {
+                Code::Trap(script) => self.script(&script.text, &context),
+                Code::Function(body) => self.call(&body, None, &context),
+            };
+            self.scope = last;
+        }
+        self.scope = outer;
+        output
+    }
+
+    pub(super) fn call(&mut self, body: &Rc<Node>, arguments: Option<&[Value]>, context: &Context) -> Stream {
+        if !self.spend(self.deferred.len()) || self.calls.iter().any(|(running, _)| Rc::ptr_eq(running, body))
+        {
+            return Stream::default();
+        }
+        for deferred in &mut self.deferred {
+            if matches!(&deferred.code, Code::Function(waiting) if Rc::ptr_eq(waiting, body)) {
+                // Emptied rather than removed: subshells hold positions in this list.
+                deferred.code = Code::Trap(Value::default());
+            }
+        }
+        let (before, jumps) = (self.scope.clone(), self.jumps);
+        match arguments {
+            Some(arguments) => self.scope.set("@", arguments.to_vec()),
+            None => self.scope.forget("@"),
+        }
+        self.calls.push((Rc::clone(body), vec!["@".into()]));
+        let output = self.node(body, context);
+        for name in self.calls.pop().map(|(_, locals)| locals).unwrap_or_default() {
+            self.scope.restore(&name, &before);
+        }
+        if mem::replace(&mut self.jumps, jumps) == jumps {
+            return output;
+        }
+        self.scope.merge(&before);
+        self.uncertain(vec![output])
+    }
+
+    fn chain(&mut self, links: &[(bool, Node)], context: &Context) -> Stream {
+        let mut outputs = Vec::new();
+        // The state in which a failure would have skipped the links since.
+        let mut skipped: Option<Scope> = None;
+        let mut previous: Option<(&Node, Scope)> = None;
+        for (after_or, node) in links {
+            let before = self.scope.clone();
+            match &previous {
+                Some((_, before_previous)) if *after_or => {
+                    self.scope.merge(before_previous);
+                    if let Some(skipped) = &skipped {
+                        self.scope.merge(skipped);
+                    }
+                    let failed = self.scope.clone();
+                    let output = self.node(node, context);
+                    outputs.push(self.uncertain(vec![output]));
+                    if leaves(node) {
+                        skipped = None;
+                    }
+                    if leaves(node) || self.scope.agrees_with(&failed) {
+                        self.scope = before.clone();
+                    } else {
+                        self.scope.merge(&before);
+                    }
+                }
+                _ => {
+                    if previous.as_ref().is_some_and(|(previous, _)| !prepares(previous)) {
+                        skipped.get_or_insert_with(|| before.clone()).merge(&before);
+                    }
+                    outputs.push(self.node(node, context));
+                }
+            }
+            previous = Some((node, before));
+        }
+        if let Some(skipped) = &skipped {
+            self.scope.merge(skipped);
+        }
+        self.concatenate(outputs)
+    }
+
+    pub(super) fn new_pipeline(&mut self) -> u32 {
+        self.pipelines += 1;
+        self.pipelines - 1
+    }
+
+    fn pipeline(&mut self, stages: &[Node], context: &Context) -> Stream {
+        let mut context = context.clone();
+        context.pipeline = Some(context.pipeline.unwrap_or_else(|| self.new_pipeline()));
+        for stage in stages {
+            let output = self.subshell(|this| this.node(stage, &context));
+            context.read_from(output);
+        }
+        context.input
+    }
+
+    fn branches(&mut self, branches: &[Node], context: &Context) -> Stream {
+        let before = self.scope.clone();
+        let mut outputs = Vec::new();
+        for branch in branches {
+            let others = mem::replace(&mut self.scope, before.clone());
+            outputs.push(self.node(branch, context));
+            self.scope.merge(&others);
+        }
+        self.uncertain(outputs)
+    }
+
+    /// Walks a loop's body again until it makes nothing more unknown, and keeps the last walk.
+    fn repeat(&mut self, variable: Option<(&str, &Value)>, body: &Node, context: &Context) -> Stream {
+        let (commands, deferred) = (self.commands.len(), self.deferred.len());
+        if let Some((name, _)) = variable {
+            self.scope.forget(name);
+        }
+        loop {
+            let before = self.scope.clone();
+            if let Some((name, value)) = variable {
+                self.scope.set(name, vec![value.clone()]);
+            }
+            let output = self.node(body, context);
+            self.scope.merge(&before);
+            if self.scope.agrees_with(&before) || !self.spend(0) {
+                return self.uncertain(vec![output]);
+            }
+            self.commands.truncate(commands);
+            self.deferred.truncate(deferred);
+        }
+    }
+
+    fn for_each(&mut self, name: &str, words: &[Written], body: &Node, context: &Context) -> Stream {
+        let (mut values, mut exact) = (Vec::new(), true);
+        for word in words {
+            for value in self.fields(word, context) {
+                exact &= !value.glob && value.known().is_some();
+                if !value.glob {
+                    values.push(value);
+                } else if (1..=16).contains(&value.matches.len()) {
+                    values.extend(value.matches.into_iter().map(Value::from));
+                } else {
+                    let start = value.text.find(['*', '?', '[']).unwrap_or_default();
+                    let (folder, pattern) = value.text.split_at(start);
+                    values.push(format!("{folder}{}", self.unknown(pattern, &value.sources).text).into());
+                }
+            }
+        }
+        if values.is_empty() || values.len() * self.repeats > MAX_REPEATS {
+            let value = self.any_of(name, &values);
+            return self.repeat(Some((name, &value)), body, context);
+        }
+        let (before, jumps, repeats) = (self.scope.clone(), self.jumps, self.repeats);
+        self.repeats *= values.len();
+        let mut outputs = Vec::new();
+        for value in values {
+            if exact {
+                self.scope.set(name, vec![value]);
+                outputs.push(self.node(body, context));
+                if self.jumps != jumps {
+                    self.scope.merge(&before);
+                }
+            } else {
+                outputs.push(self.repeat(Some((name, &value)), body, context));
+            }
+        }
+        self.repeats = repeats;
+        if self.jumps == jumps { self.concatenate(outputs) } else { self.uncertain(outputs) }
+    }
+
+    /// An unknown value under the folder that all of `values` start with.
+    fn any_of(&mut self, name: &str, values: &[Value]) -> Value {
+        let first = values.first().map_or("", |value| known_start(&value.text));
+        let folder = first.rfind('/').and_then(|end| first.get(..=end)).unwrap_or_default();
+        let shared = if values.iter().all(|value| value.text.starts_with(folder)) { folder } else { "" };
+        let sources = self.sources(&Value::join(values, ""));
+        format!("{shared}{}", self.unknown(&format!("${name}"), &sources).text).into()
+    }
+}

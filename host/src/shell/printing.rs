@@ -1,0 +1,178 @@
+//! The output of the few programs for which it follows from their arguments and input.
+
+use std::iter::Peekable;
+use std::str::Chars;
+
+use super::programs::options::{Grammar, Options};
+use super::state::{Context, Stream};
+use super::value::{Value, is_hole};
+use super::{Analyser, paths};
+
+const MAX_PRINTED: usize = 32 << 20;
+
+fn number(characters: &mut Peekable<Chars<'_>>, radix: u32, most: usize) -> Option<u32> {
+    let digits = (0..most).map_while(|_| characters.next_if(|next| next.is_digit(radix))?.to_digit(radix));
+    digits.reduce(|total, digit| total * radix + digit)
+}
+
+/// Resolves the backslashes of `$'...'` and `printf`, or those of `echo -e`, whose octal starts with 0.
+pub(super) fn unescape(text: &str, as_echo: bool) -> String {
+    let mut bytes = Vec::with_capacity(text.len());
+    let mut characters = text.chars().peekable();
+    while let Some(mut character) = characters.next() {
+        if character == '\\' {
+            let marker =
+                characters.next_if(|next| matches!(next, 'x' | 'u' | 'U') || (as_echo && *next == '0'));
+            let code = match marker {
+                Some('x') => number(&mut characters, 16, 2),
+                Some('u') => number(&mut characters, 16, 4),
+                Some('U') => number(&mut characters, 16, 8),
+                Some(_) => number(&mut characters, 8, 3).or(Some(0)),
+                None => number(&mut characters, 8, 3),
+            };
+            character = match (code, marker) {
+                (Some(code), Some('u' | 'U')) => char::from_u32(code).unwrap_or(char::REPLACEMENT_CHARACTER),
+                (Some(code), _) => {
+                    bytes.push(code as u8);
+                    continue;
+                }
+                (None, Some(marker)) => {
+                    bytes.push(b'\\');
+                    marker
+                }
+                (None, None) => match characters.next_if(|next| "abefnrtv\\'\"".contains(*next)) {
+                    Some('a') => '\x07',
+                    Some('b') => '\x08',
+                    Some('e') => '\x1b',
+                    Some('f') => '\x0c',
+                    Some('n') => '\n',
+                    Some('r') => '\r',
+                    Some('t') => '\t',
+                    Some('v') => '\x0b',
+                    other => other.unwrap_or('\\'),
+                },
+            };
+        }
+        bytes.extend(character.encode_utf8(&mut [0; 4]).bytes());
+    }
+    // An escape must not be able to spell a hole.
+    let is_forged = |character: char| is_hole(character) && !text.contains(character);
+    let resolved = String::from_utf8_lossy(&bytes);
+    if text.len() <= 4_096 { resolved.replace(is_forged, "\u{FFFD}") } else { resolved.into_owned() }
+}
+
+fn echo(arguments: &[Value]) -> String {
+    let is_option = |value: &&Value| {
+        value
+            .text
+            .strip_prefix('-')
+            .is_some_and(|rest| !rest.is_empty() && rest.chars().all(|flag| "neE".contains(flag)))
+    };
+    let (options, words) = arguments.split_at(arguments.iter().take_while(is_option).count());
+    let has = |flag: char| options.iter().any(|option| option.text.contains(flag));
+    let text = Value::join(words, " ").text;
+    (if has('e') { unescape(&text, true) } else { text }) + if has('n') { "" } else { "\n" }
+}
+
+pub(super) fn printf(arguments: &[Value]) -> Option<String> {
+    let mut arguments = arguments.iter().skip_while(|value| value.text == "--").peekable();
+    let format = unescape(&arguments.next()?.text, false);
+    let (mut printed, empty) = (String::new(), Value::default());
+    // The format is used again while arguments remain.
+    for round in 1_usize.. {
+        let (mut characters, mut consumed) = (format.chars(), false);
+        while let Some(character) = characters.next() {
+            let conversion = if character == '%' { characters.next()? } else { '%' };
+            if conversion == '%' {
+                printed.push(character);
+                continue;
+            }
+            consumed = true;
+            let argument = arguments.next().unwrap_or(&empty);
+            match conversion {
+                's' | 'd' | 'i' => printed.push_str(&argument.text),
+                'b' => printed.push_str(&unescape(&argument.text, true)),
+                'q' => printed.push_str(&argument.quoted()),
+                _ => return None,
+            }
+        }
+        if round * format.len() > MAX_PRINTED {
+            return None;
+        }
+        if !consumed || arguments.peek().is_none() {
+            break;
+        }
+    }
+    Some(printed)
+}
+
+impl Analyser {
+    pub(super) fn printed(
+        &mut self,
+        program: &str,
+        arguments: &[Value],
+        context: &Context,
+    ) -> Option<String> {
+        let operand =
+            || arguments.iter().find(|value| value.text != "--").filter(|value| !value.glob)?.known();
+        match program {
+            "echo" | "printf" if arguments.iter().any(|value| value.glob) => {
+                let expand = |value: &Value| match value.matches.as_slice() {
+                    [] => vec![value.clone()],
+                    matches => matches.iter().map(|path| Value::from(path.as_str())).collect(),
+                };
+                let arguments: Vec<Value> = arguments.iter().flat_map(expand).collect();
+                if program == "echo" { Some(echo(&arguments)) } else { printf(&arguments) }
+            }
+            "echo" => Some(echo(arguments)),
+            "printf" => printf(arguments),
+            "true" | "false" | ":" => Some(String::new()),
+            "pwd" => self.scope.folder.as_ref().map(|folder| format!("{folder}\n")),
+            "cat" => self.cat(arguments, context).text.as_deref().map(str::to_owned),
+            "tee" => {
+                let appends = arguments.iter().any(|value| matches!(value.text.as_str(), "-a" | "--append"));
+                for file in arguments.iter().filter(|value| !value.text.starts_with('-')) {
+                    self.write_file(file, appends, &context.input, context);
+                }
+                context.input.text.as_deref().map(str::to_owned)
+            }
+            "dirname" | "basename" if arguments.len() == 1 => {
+                let path = operand()?.trim_end_matches('/');
+                let (folder, name) = path.rsplit_once('/').unwrap_or((".", path));
+                let part = if program == "dirname" { folder } else { name };
+                Some(if part.is_empty() || path.is_empty() { "/\n".to_owned() } else { format!("{part}\n") })
+            }
+            "mktemp" => self.temporary_path(arguments),
+            _ => None,
+        }
+    }
+
+    fn cat(&mut self, arguments: &[Value], context: &Context) -> Stream {
+        if arguments.is_empty() {
+            return context.input.clone();
+        }
+        let read = |file: &Value| {
+            let is_input = file.text == "-" || paths::is_standard_input(&file.text);
+            if is_input { context.input.clone() } else { self.read_file(file, context) }
+        };
+        let parts = arguments.iter().map(read).collect();
+        self.concatenate(parts)
+    }
+
+    /// The random part stays as the template's `X`s: what matters is the folder that the path is in.
+    fn temporary_path(&self, arguments: &[Value]) -> Option<String> {
+        let options = Options::anywhere(arguments, &Grammar::new("p", "suffix"));
+        let temp = self.scope.known("TMPDIR").unwrap_or("/tmp");
+        let folder = match options.value("p tmpdir") {
+            Some(folder) => Some(folder.text.as_str()),
+            None => (options.has("t tmpdir") || options.operands.is_empty()).then_some(temp),
+        };
+        let default = format!("tmp.XXXXXX{}", self.commands.len());
+        let name = options.operands.first().map_or(default.as_str(), |template| template.text.as_str());
+        let suffix = options.value("suffix").map_or(Some(""), Value::known)?;
+        Some(match folder {
+            Some(folder) => format!("{}/{name}{suffix}\n", folder.trim_end_matches('/')),
+            None => format!("{name}{suffix}\n"),
+        })
+    }
+}

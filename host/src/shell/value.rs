@@ -1,0 +1,174 @@
+//! Text of which parts may be unknown.
+//!
+//! An unknown part is a hole: one private-use character that indexes `Analyser::holes`. It therefore
+//! survives being joined, split, stored in a variable and parsed again as a nested script.
+
+use std::borrow::Cow;
+
+use super::Analyser;
+use crate::wit::shell::Word;
+
+const FIRST_HOLE: u32 = 0xF_0000;
+const MAX_HOLES: u32 = 0xFFFE;
+/// Stands for any hole past the limit.
+const SPARE_HOLE: char = '\u{FFFFF}';
+
+#[derive(Default)]
+pub(super) struct Hole {
+    pub text: String,
+    pub sources: Vec<u32>,
+    /// What is in the file, for `<(...)`.
+    pub content: Option<String>,
+    /// The program that it is the path of, for `$(which ...)`.
+    pub program: Option<String>,
+}
+
+#[derive(Clone, Default, PartialEq)]
+pub(super) struct Value {
+    pub text: String,
+    pub glob: bool,
+    pub matches: Vec<String>,
+    pub sources: Vec<u32>,
+}
+
+pub(super) fn is_hole(character: char) -> bool {
+    u32::from(character) >> 16 == FIRST_HOLE >> 16
+}
+
+/// The text before the first hole.
+pub(super) fn known_start(text: &str) -> &str {
+    if text.is_ascii() { text } else { text.split(is_hole).next().unwrap_or_default() }
+}
+
+pub(super) fn is_known(text: &str) -> bool {
+    known_start(text).len() == text.len()
+}
+
+impl From<String> for Value {
+    fn from(text: String) -> Self {
+        Self { text, ..Self::default() }
+    }
+}
+
+impl From<&str> for Value {
+    fn from(text: &str) -> Self {
+        text.to_owned().into()
+    }
+}
+
+impl Value {
+    pub fn known(&self) -> Option<&str> {
+        is_known(&self.text).then_some(self.text.as_str())
+    }
+
+    /// Other text from the same commands.
+    pub fn with_text(&self, text: &str) -> Self {
+        Self { sources: self.sources.clone(), ..Self::from(text) }
+    }
+
+    pub fn join(values: &[Self], separator: &str) -> Self {
+        let texts: Vec<&str> = values.iter().map(|value| value.text.as_str()).collect();
+        let mut sources: Vec<u32> = values.iter().flat_map(|value| value.sources.iter().copied()).collect();
+        sources.sort_unstable();
+        sources.dedup();
+        Self { sources, ..Self::from(texts.join(separator)) }
+    }
+
+    /// The one word that a redirection expects. A single word keeps its glob.
+    pub fn join_fields(mut values: Vec<Self>) -> Self {
+        if values.len() == 1 { values.pop().unwrap_or_default() } else { Self::join(&values, " ") }
+    }
+
+    /// Shell text that expands to this value.
+    pub fn quoted(&self) -> String {
+        if self.glob { self.text.clone() } else { format!("'{}'", self.text.replace('\'', r"'\''")) }
+    }
+
+    pub fn weight(&self) -> usize {
+        64 + self.text.len() + 4 * self.sources.len() + 64 * self.matches.len()
+    }
+}
+
+impl Analyser {
+    pub(super) fn add_hole(&mut self, hole: Hole) -> char {
+        self.spend(hole.text.len() + 4 * hole.sources.len());
+        let number = u32::try_from(self.holes.len()).ok().filter(|number| *number < MAX_HOLES);
+        let Some(character) = number.and_then(|number| char::from_u32(FIRST_HOLE + number)) else {
+            self.complain("the line has too many unknown parts to follow");
+            return SPARE_HOLE;
+        };
+        self.holes.push(hole);
+        character
+    }
+
+    pub(super) fn unknown(&mut self, written: &str, sources: &[u32]) -> Value {
+        let hole = Hole { text: self.display(written), sources: sources.to_vec(), ..Hole::default() };
+        self.add_hole(hole).to_string().into()
+    }
+
+    fn hole(&self, character: char) -> Option<&Hole> {
+        self.holes.get(u32::from(character).checked_sub(FIRST_HOLE)? as usize)
+    }
+
+    /// The hole that is the whole of this value.
+    pub(super) fn sole_hole(&self, value: &Value) -> Option<&Hole> {
+        let mut characters = value.text.chars();
+        self.hole(characters.next().filter(|first| is_hole(*first) && characters.next().is_none())?)
+    }
+
+    /// Keeps the line's own private-use characters from being taken for other holes.
+    pub(super) fn protect<'a>(&mut self, line: &'a str) -> Cow<'a, str> {
+        if is_known(line) {
+            return Cow::Borrowed(line);
+        }
+        let mut protected = String::new();
+        for character in line.chars() {
+            protected.push(if is_hole(character) {
+                self.add_hole(Hole { text: character.into(), ..Hole::default() })
+            } else {
+                character
+            });
+        }
+        Cow::Owned(protected)
+    }
+
+    /// The text with each hole as it was written.
+    pub(super) fn display(&mut self, text: &str) -> String {
+        let mut shown = String::new();
+        if is_known(text) {
+            shown.push_str(text);
+        } else {
+            for character in text.chars() {
+                match self.hole(character).filter(|_| self.work + shown.len() <= super::MAX_WORK) {
+                    Some(hole) => shown.push_str(&hole.text),
+                    None => shown.push(character),
+                }
+            }
+        }
+        self.spend(shown.len());
+        shown
+    }
+
+    /// The commands whose output is in the value.
+    pub(super) fn sources(&self, value: &Value) -> Vec<u32> {
+        let mut sources = std::collections::BTreeSet::from_iter(value.sources.iter().copied());
+        if !is_known(&value.text) {
+            let holes = value.text.chars().filter_map(|character| self.hole(character));
+            sources.extend(holes.flat_map(|hole| hole.sources.iter().copied()).take(1 << 16));
+        }
+        sources.into_iter().filter(|index| (*index as usize) < self.commands.len()).collect()
+    }
+
+    pub(super) fn word(&mut self, value: &Value) -> Word {
+        let prefix = known_start(&value.text);
+        self.spend(value.weight());
+        Word {
+            text: self.display(&value.text),
+            known: prefix.len() == value.text.len(),
+            prefix: prefix.to_owned(),
+            glob: value.glob,
+            matches: value.matches.clone(),
+            sources: self.sources(value),
+        }
+    }
+}

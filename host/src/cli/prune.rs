@@ -1,0 +1,56 @@
+//! `tenter prune`: delete the downloads and compiled code that nothing uses.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use super::console::say;
+use crate::error::{Context, Result};
+use crate::sharing::lock::Scope;
+use crate::sharing::store;
+use crate::text::count;
+use crate::workspace::locate;
+use crate::{builtins, runtime};
+
+#[derive(clap::Args)]
+pub(crate) struct Arguments {
+    /// List what would be deleted, and delete nothing
+    #[arg(long)]
+    dry_run: bool,
+}
+
+pub(crate) fn run(Arguments { dry_run }: Arguments) -> Result<u8> {
+    let (project, folders) = locate()?;
+    let _exclusive = store::exclusive(&folders)?;
+    for scope in Scope::both(&project, &folders) {
+        store::note_lock(scope)?;
+    }
+    let pinned = store::pinned(&folders).map_err(|error| {
+        error.hint("Nothing was deleted, since that lock may pin anything. Mend or delete it.")
+    })?;
+    let downloads: Vec<PathBuf> = pinned.iter().map(|digest| store::path(*digest, &folders)).collect();
+    let built_in = builtins::ALL.iter().map(|built_in| built_in.digest);
+    let in_use: Vec<String> = pinned.iter().copied().chain(built_in).map(|digest| digest.hex()).collect();
+    let is_needed_code = |path: &Path| {
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        // A hook may be writing a temporary file there right now.
+        name.starts_with('.')
+            || (runtime::is_current_code(&name) && in_use.iter().any(|hex| name.starts_with(hex)))
+    };
+
+    let mut unused = store::entries(&store::folder(&folders))?;
+    unused.retain(|path| !downloads.contains(path));
+    unused.extend(store::entries(&folders.compiled_code())?.into_iter().filter(|path| !is_needed_code(path)));
+    unused.retain(|path| path.is_file());
+    let mut bytes = 0;
+    for path in &unused {
+        bytes += fs::metadata(path).map_or(0, |metadata| metadata.len());
+        if dry_run {
+            say(path.display());
+        } else {
+            fs::remove_file(path).context(format_args!("cannot delete {}", path.display()))?;
+        }
+    }
+    let verb = if dry_run { "Would delete" } else { "Deleted" };
+    say(format_args!("{verb} {}, {}.", count(unused.len(), "unused file"), indicatif::DecimalBytes(bytes)));
+    Ok(0)
+}

@@ -1,0 +1,79 @@
+//! `tenter remove`: undo `add`.
+
+use std::path::Path;
+
+use toml_edit::{DocumentMut, Item};
+
+use super::console::say;
+use crate::disk;
+use crate::error::{Context, Result};
+use crate::grants::approvals::Approvals;
+use crate::sharing::lock::{Lock, Scope};
+use crate::sharing::store;
+use crate::text::hang;
+use crate::workspace::locate;
+
+#[derive(clap::Args)]
+pub(crate) struct Arguments {
+    /// The plugin's name in the lock
+    name: String,
+    /// Remove one that `tenter add --user` installed
+    #[arg(long)]
+    user: bool,
+}
+
+pub(crate) fn run(Arguments { name, user }: Arguments) -> Result<u8> {
+    let (project, folders) = locate()?;
+    let scope = Scope::new(&project, &folders, user);
+    let _exclusive = store::exclusive(&folders)?;
+    let mut lock = Lock::read(scope)?;
+    let pin = lock.pin(&name, scope)?.clone();
+
+    // First, because config for a plugin that is not installed is an error, and a plugin without config is not.
+    take_out_config(&scope.config_file(), &name)?;
+    lock.plugins.remove(&name);
+    lock.write(scope)?;
+    scope.delete_copy(&name, &pin);
+    let approved = pin.signer().unwrap_or(pin.digest);
+    let is_still_used = lock.plugins.values().any(|other| other.signer() == Some(approved));
+    Approvals::update(scope.project, &folders, |approvals| {
+        approvals.forget(&name);
+        if !is_still_used {
+            approvals.keys.remove(&approved);
+        }
+    })?;
+    say(format_args!("Removed {name} {} from {}", pin.version, scope.lock_file().display()));
+    Ok(0)
+}
+
+/// Prints what it takes out, so that nothing is lost.
+fn take_out_config(path: &Path, name: &str) -> Result<()> {
+    let Some(original) = disk::read_text(path)? else { return Ok(()) };
+    let text = original.trim_start_matches('\u{feff}');
+    let mut document = text.parse::<DocumentMut>().context(path.display())?;
+    let mut taken = DocumentMut::new();
+    for section in ["plugins", "settings"] {
+        let table = document.get_mut(section).and_then(Item::as_table_like_mut);
+        if let Some(item) = table.and_then(|table| table.remove(name)) {
+            let mut parent = toml_edit::Table::new();
+            parent.set_implicit(true);
+            parent.insert(name, item);
+            taken.insert(section, Item::Table(parent));
+        }
+    }
+    if taken.is_empty() {
+        return Ok(());
+    }
+    let mut edited = document.to_string();
+    if text.contains("\r\n") {
+        edited = edited.replace("\r\n", "\n").replace('\n', "\r\n");
+    }
+    let mark = if original.starts_with('\u{feff}') { "\u{feff}" } else { "" };
+    disk::write(path, format!("{mark}{edited}").as_bytes())?;
+    say(format_args!(
+        "Took this out of {}:\n    {}",
+        path.display(),
+        hang(taken.to_string().trim_start(), 4)
+    ));
+    Ok(())
+}

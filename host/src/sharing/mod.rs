@@ -1,0 +1,97 @@
+//! Plugins that are not built in: where they come from, who signed them, and how they are pinned.
+//!
+//! A lock holds each plugin's digest, public key and signature, so it can be checked offline and before
+//! anything is downloaded. Registries and the store only supply bytes, and neither is trusted.
+
+pub(crate) mod bundle;
+pub(crate) mod fetch;
+pub(crate) mod install;
+pub(crate) mod keys;
+pub(crate) mod lock;
+pub(crate) mod oci;
+pub(crate) mod review;
+pub(crate) mod source;
+pub(crate) mod store;
+pub(crate) mod trust;
+mod web;
+
+use std::path::PathBuf;
+
+use crate::digest::Digest;
+use crate::error::{Error, Result};
+use crate::folders::Folders;
+use crate::grants::approvals::Approvals;
+use crate::manifest::Manifest;
+use crate::project::Project;
+use lock::{Lock, Pin, Scope};
+use source::Source;
+use trust::TrustRules;
+
+pub(crate) use trust::Trust;
+
+pub(crate) struct Installed {
+    pub name: String,
+    pub from_user: bool,
+    pub opened: Result<Opened>,
+}
+
+pub(crate) struct Opened {
+    pub path: PathBuf,
+    pub digest: Digest,
+    pub manifest: Manifest,
+    /// `unsigned`, or the fingerprint of the key that signed it.
+    pub publisher: String,
+}
+
+/// Every plugin of the user's lock and the project's, checked offline. Where both have a name, the user's
+/// plugin is the one. Fails only if a lock cannot be read. Every file that the answer depends on, but for
+/// the plugins themselves, is pushed onto `inputs`.
+pub(crate) fn installed(
+    project: &Project,
+    folders: &Folders,
+    trust: &Trust,
+    inputs: &mut Vec<PathBuf>,
+) -> Result<Vec<Installed>> {
+    inputs.extend(trust.files(folders));
+    let rules = trust.load(folders);
+    let mut all: Vec<Installed> = Vec::new();
+    for scope in Scope::both(project, folders) {
+        inputs.push(scope.lock_file());
+        let lock = Lock::read(scope)?;
+        if lock.plugins.is_empty() {
+            continue;
+        }
+        inputs.push(Approvals::file(scope.project, folders));
+        // Only `tenter prune` reads this note, so a read-only state folder must not stop a hook.
+        let _ = store::note_lock(scope);
+        for (name, pin) in lock.plugins {
+            if !all.iter().any(|earlier| earlier.name == name) {
+                let opened =
+                    rules.as_ref().map_err(Error::clone).and_then(|rules| open(&name, &pin, scope, rules));
+                all.push(Installed { name, from_user: scope.project.is_none(), opened });
+            }
+        }
+    }
+    Ok(all)
+}
+
+fn open(name: &str, pin: &Pin, scope: Scope, rules: &TrustRules) -> Result<Opened> {
+    let source = pin.check(name, scope, rules)?;
+    let out_of_sync = |state: &str| {
+        Error::new(format_args!("the plugin {name} {} {state}", pin.version)).hint("Run `tenter sync`.")
+    };
+    if pin.awaited_approval(&source, scope, rules).is_some() {
+        return Err(out_of_sync(match pin.signature {
+            Some(_) => "is signed by a key that you have not approved",
+            None => "is unsigned, and you have not accepted its digest",
+        }));
+    }
+    let bytes = pin.bytes_at_hand(name, &source, scope)?;
+    let manifest =
+        pin.manifest_of(name, &bytes.ok_or_else(|| out_of_sync("is not on this machine"))?, scope)?;
+    let path = match source {
+        Source::File(path) => path,
+        _ => store::path(pin.digest, scope.folders),
+    };
+    Ok(Opened { path, digest: pin.digest, manifest, publisher: pin.publisher() })
+}

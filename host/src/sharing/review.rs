@@ -1,0 +1,220 @@
+//! What a person reads before a plugin is pinned, and which changes need more than a routine yes.
+
+use std::fmt::Write;
+
+use super::install::{Installer, Offer};
+use super::lock::Pin;
+use super::oci;
+use super::source::Source;
+use crate::builtins;
+use crate::config::Config;
+use crate::error::{Error, Result};
+use crate::folders::Folders;
+use crate::grants::approvals::Approvals;
+use crate::grants::{Grant, in_plain_words, widening};
+use crate::manifest::Manifest;
+use crate::manifest::component::read_manifest;
+use crate::policy::{Layers, Options};
+use crate::project::Project;
+use crate::text::one_line;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, clap::ValueEnum)]
+pub(crate) enum Risk {
+    /// Capabilities that the pinned release does not have
+    Wider,
+    /// Another signer, or none
+    Signer,
+    /// A lower version
+    Downgrade,
+}
+
+impl Risk {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Wider => "wider",
+            Self::Signer => "signer",
+            Self::Downgrade => "downgrade",
+        }
+    }
+
+    pub fn in_plain_words(self) -> &'static str {
+        match self {
+            Self::Wider => "wider capabilities",
+            Self::Signer => "another signer",
+            Self::Downgrade => "a lower version",
+        }
+    }
+}
+
+pub(crate) struct Review {
+    pub text: String,
+    pub risks: Vec<Risk>,
+    /// It replaces a release with one that needs nothing the user has not already approved.
+    pub is_routine: bool,
+}
+
+impl Review {
+    pub fn of(offer: &Offer, installer: &Installer) -> Self {
+        let mut review = Self { text: String::new(), risks: Vec::new(), is_routine: false };
+        match installer.lock.plugins.get(&offer.manifest.name) {
+            Some(old) => review.describe_change(old, offer, installer),
+            None => review.describe_new(offer),
+        }
+        if let Source::Registry(reference) = &offer.source
+            && let Some(tagged) = reference.tag.as_deref().and_then(oci::version_of)
+            && tagged != offer.pin.version
+        {
+            review.is_routine = false;
+            review.line(format!("  NOTE: the tag says {tagged}, but the plugin is {}", offer.pin.version));
+        }
+        review
+    }
+
+    fn describe_new(&mut self, offer: &Offer) {
+        let Offer { pin, manifest, .. } = offer;
+        self.line(format!("{} {}  {}", manifest.name, pin.version, manifest.description));
+        self.origin(pin);
+        self.lines("  ", &handlers(manifest));
+        self.text += &in_plain_words(&offer.grants);
+        self.lines("  it sets ", &carried_policy(manifest));
+    }
+
+    fn describe_change(&mut self, old: &Pin, offer: &Offer, installer: &Installer) {
+        let (scope, Offer { pin, manifest, grants, .. }) = (installer.scope, offer);
+        let name = &manifest.name;
+        self.line(format!("{name} {} -> {}", old.version, pin.version));
+        self.origin(pin);
+        if pin.version.cmp_precedence(&old.version).is_lt() {
+            self.risks.push(Risk::Downgrade);
+            self.line("  LOWER VERSION than the pinned one".into());
+        }
+        if pin.signer() != old.signer() {
+            self.risks.push(Risk::Signer);
+            self.line(format!("  ANOTHER SIGNER: the pinned release is {}", signed_by(old)));
+        }
+
+        let approvals = Approvals::read(scope.project, scope.folders);
+        let unapproved = |publisher: String| -> Vec<Grant> {
+            grants.iter().filter(|grant| !approvals.allow(name, &publisher, grant)).cloned().collect()
+        };
+        let old_source = old.source(name, scope).ok();
+        let old_bytes = old_source.as_ref().and_then(|source| old.bytes_at_hand(name, source, scope).ok()?);
+        let before = old_bytes.and_then(|bytes| old.manifest_of(name, &bytes, scope).ok());
+        let old_grants = before.as_ref().and_then(|before| installer.layers.grants_for(before).ok());
+        let wider = match &old_grants {
+            Some(old_grants) => widening(old_grants, grants),
+            // Without the old release only approvals are known, and reading needs none, so it counts as new.
+            None => {
+                let known =
+                    |grant: &Grant| grant.needs_approval() && approvals.allow(name, &old.publisher(), grant);
+                grants.iter().filter(|grant| !known(grant)).cloned().collect()
+            }
+        };
+        let dropped = old_grants.as_ref().map_or_else(Vec::new, |old_grants| widening(grants, old_grants));
+        let mut waiting = unapproved(pin.publisher());
+        waiting.retain(|grant| !wider.contains(grant));
+        let wider_heading = match old_grants {
+            Some(_) => "WIDER CAPABILITIES:",
+            None => "Capabilities that may be new (the pinned release is not at hand):",
+        };
+        self.grants(wider_heading, &wider);
+        self.grants("No longer asked for:", &dropped);
+        self.grants("As before, but not yet approved:", &waiting);
+        if wider.is_empty() && dropped.is_empty() {
+            self.line("  no new capabilities".into());
+        }
+        self.risks.extend((!wider.is_empty()).then_some(Risk::Wider));
+
+        let before = before.as_ref();
+        self.difference("", &before.map(handlers).unwrap_or_default(), &handlers(manifest));
+        let (old_policy, policy) = (before.map(carried_policy).unwrap_or_default(), carried_policy(manifest));
+        self.difference("it sets ", &old_policy, &policy);
+
+        self.is_routine = self.risks.is_empty()
+            && waiting.is_empty()
+            && old_policy == policy
+            && pin.awaited_approval(&offer.source, scope, &installer.rules).is_none();
+        // An unsigned file is the user's own work in progress, for which `--yes` is explicit enough.
+        let is_own_work = old.signature.is_none() && old_source.is_some_and(|source| !source.is_remote());
+        if is_own_work && !offer.source.is_remote() {
+            self.risks.clear();
+        }
+    }
+
+    fn origin(&mut self, pin: &Pin) {
+        self.lines("  ", &[format!("from {}", pin.source), format!("digest {}", pin.digest), signed_by(pin)]);
+    }
+
+    fn grants(&mut self, heading: &str, grants: &[Grant]) {
+        if !grants.is_empty() {
+            self.line(format!("  {heading}"));
+            self.lines("  ", &in_plain_words(grants).lines().map(String::from).collect::<Vec<_>>());
+        }
+    }
+
+    fn difference(&mut self, lead: &str, old: &[String], new: &[String]) {
+        for (sign, these, others) in [('-', old, new), ('+', new, old)] {
+            for line in these.iter().filter(|line| !others.contains(line)) {
+                self.line(format!("  {sign} {lead}{line}"));
+            }
+        }
+    }
+
+    fn lines(&mut self, lead: &str, lines: &[String]) {
+        for line in lines {
+            self.line(format!("{lead}{line}"));
+        }
+    }
+
+    /// A manifest's text must not be able to forge a line of the review.
+    fn line(&mut self, line: String) {
+        let _ = writeln!(self.text, "{}", one_line(line.trim_end()));
+    }
+}
+
+pub(crate) fn signed_by(pin: &Pin) -> String {
+    pin.signer().map_or_else(|| "unsigned".into(), |signer| format!("signed by {signer}"))
+}
+
+fn handlers(manifest: &Manifest) -> Vec<String> {
+    let all = manifest.handlers();
+    all.map(|(kind, one)| format!("{} {}: {}", kind.name(), one.name, one.activation_in_plain_words()))
+        .collect()
+}
+
+fn carried_policy(manifest: &Manifest) -> Vec<String> {
+    let mut lines = Vec::new();
+    for (plugin, settings) in &manifest.policy.settings {
+        lines.extend(settings.iter().map(|(key, value)| format!("settings.{plugin}.{key} = {value}")));
+    }
+    for (plugin, rules) in &manifest.policy.rules {
+        lines.extend(
+            rules.iter().map(|(id, verdict)| format!("the rule {id} of {plugin} to {}", verdict.name())),
+        );
+    }
+    lines
+}
+
+/// Refuses config for the built-ins that they would reject, since pinning it would break the project.
+pub(crate) fn check_carried_policy(manifest: &Manifest, project: &Project, folders: &Folders) -> Result<()> {
+    let (policy, subject) = (&manifest.policy, format!("the policy in {}", manifest.name));
+    for built_in in builtins::ALL {
+        let (settings, rules) = (policy.settings.get(built_in.name), policy.rules.get(built_in.name));
+        if settings.is_none() && rules.is_none() {
+            continue;
+        }
+        let target = read_manifest(built_in.bytes, built_in.name)?;
+        if let Some(settings) = settings {
+            let mut layers = Layers::read(project, folders, &Options::default())?;
+            (layers.project, layers.user) = (Config::default(), Config::default());
+            layers.project.settings.insert(target.name.clone(), settings.clone());
+            layers.grants_for(&target).map_err(|error| error.about(&subject))?;
+        }
+        let is_unknown =
+            |id: &&String| !target.rules.is_empty() && !target.rules.iter().any(|rule| rule.id == **id);
+        if let Some(id) = rules.into_iter().flat_map(|rules| rules.keys()).find(is_unknown) {
+            return Err(Error::new(format_args!("{subject}: {} has no rule `{id}`", target.name)));
+        }
+    }
+    Ok(())
+}

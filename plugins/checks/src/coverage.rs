@@ -1,0 +1,157 @@
+//! Reads coverage reports into one shape: for each line of code, whether a test ran it.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use tenter_sdk::{Result, files};
+
+use crate::folders::{self, contains, join, parent};
+use crate::plan::{self, Job};
+use crate::settings::{CoverageFormat, CoverageSource, Language, Settings, Unloaded, regex};
+
+pub type Lines = BTreeMap<u32, bool>;
+
+pub struct Measurement {
+    /// Such as `go in services/api`.
+    pub project: String,
+    pub tool: String,
+    pub files: BTreeMap<String, Lines>,
+    pub touched: Vec<String>,
+}
+
+/// The files that a job's tests should cover. Those of a project nested in its folder are not among them.
+pub fn sources(settings: &Settings, language: &Language, job: &Job) -> Result<Vec<String>> {
+    let step = language.steps.get(&job.step).ok_or("the job has no step")?;
+    let tools = plan::step_tools(settings, step)?;
+    let unmeasured = language.unmeasured_files.as_deref().map(regex).transpose()?;
+    let mut excluded: BTreeSet<String> = BTreeSet::new();
+    for glob in &settings.coverage.exclude {
+        excluded.extend(files::find(glob)?);
+    }
+
+    let mut owned: BTreeMap<String, bool> = BTreeMap::new();
+    let mut sources = Vec::new();
+    for path in files::find(&format!("**/*.{{{}}}", language.extensions.join(",")))? {
+        let inner = path.strip_prefix(job.folder.as_str()).unwrap_or(&path).trim_start_matches('/');
+        if !contains(&job.folder, &path)
+            || excluded.contains(&path)
+            || unmeasured.as_ref().is_some_and(|pattern| pattern.is_match(inner))
+            || !folders::exists(&path)
+        {
+            continue;
+        }
+        let folder = parent(&path);
+        if !owned.contains_key(folder) {
+            let is_own = language.workspace.is_some()
+                || plan::choose(language, step, &tools, folder)?.is_some_and(|(_, home)| home == job.folder);
+            owned.insert(folder.to_owned(), is_own);
+        }
+        if owned.get(folder) == Some(&true) {
+            sources.push(path);
+        }
+    }
+    Ok(sources)
+}
+
+pub fn read(
+    language: &Language,
+    source: &CoverageSource,
+    report: &str,
+    folder: &str,
+    sources: &[String],
+) -> Result<BTreeMap<String, Lines>> {
+    let mut reported: BTreeMap<String, Lines> = match source.format {
+        CoverageFormat::Lcov => {
+            let entries = lcov(report).into_iter();
+            entries.filter_map(|(path, lines)| Some((folders::locate(path, folder)?, lines))).collect()
+        }
+        CoverageFormat::Go => {
+            let module = language.values.get("module").ok_or("a Go profile needs the value `module`")?;
+            let prefix = folders::manifest_value(module, folder)? + "/";
+            let entries = go_profile(report).into_iter();
+            entries
+                .filter_map(|(path, lines)| Some((join(folder, path.strip_prefix(&prefix)?), lines)))
+                .collect()
+        }
+    };
+    let absent_is_uncovered = match source.unloaded {
+        Unloaded::Reported => false,
+        Unloaded::Missing => true,
+        Unloaded::MissingWithoutTests => reported.is_empty(),
+    };
+
+    let end = language.unmeasured_from.as_deref().map(regex).transpose()?;
+    let mut measured = BTreeMap::new();
+    for path in sources {
+        let known = reported.remove(path);
+        if known.is_none() && !absent_is_uncovered {
+            continue;
+        }
+        let text = files::read_text(path)?.unwrap_or_default();
+        let code = end.as_ref().and_then(|end| text.get(..end.find(&text)?.start())).unwrap_or(&text);
+        let numbers = (1_u32..).zip(code.lines()).filter(|(_, line)| is_code(line)).map(|(number, _)| number);
+        let lines: Lines = match known {
+            Some(known) => numbers.filter_map(|number| Some((number, *known.get(&number)?))).collect(),
+            None => numbers.map(|number| (number, false)).collect(),
+        };
+        measured.insert(path.clone(), lines);
+    }
+    Ok(measured)
+}
+
+/// Tools that report ranges include the comments and closing brackets inside them.
+fn is_code(line: &str) -> bool {
+    let line = line.trim_start();
+    line.contains(char::is_alphanumeric) && !["//", "/*", "* "].iter().any(|mark| line.starts_with(mark))
+}
+
+fn lcov(report: &str) -> BTreeMap<&str, Lines> {
+    let mut files: BTreeMap<&str, Lines> = BTreeMap::new();
+    let mut current = "";
+    for line in report.lines() {
+        if let Some(path) = line.strip_prefix("SF:") {
+            current = path;
+            files.entry(path).or_default();
+        } else if let Some(mut fields) = line.strip_prefix("DA:").map(|data| data.split(','))
+            && let (Some(Ok(number)), Some(count)) = (fields.next().map(str::parse::<u32>), fields.next())
+        {
+            *files.entry(current).or_default().entry(number).or_default() |= count != "0";
+        }
+    }
+    files
+}
+
+/// Each line is `file:first.column,last.column statements count`, and a block comes once per test binary.
+fn go_profile(report: &str) -> BTreeMap<&str, Lines> {
+    let mut files: BTreeMap<&str, Lines> = BTreeMap::new();
+    for (path, block) in report.lines().filter_map(|line| line.rsplit_once(':')) {
+        let numbers: Vec<u32> =
+            block.split(['.', ',', ' ']).filter_map(|number| number.parse().ok()).collect();
+        if let &[first, _, last, _, statements, count] = numbers.as_slice()
+            && statements > 0
+        {
+            let lines = files.entry(path).or_default();
+            for number in first..=last {
+                *lines.entry(number).or_default() |= count > 0;
+            }
+        }
+    }
+    files
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_go_line_is_covered_if_any_test_binary_ran_it() {
+        let files = go_profile("mode: set\nm/a.go:3.24,4.2 1 0\nm/a.go:3.24,4.2 1 1\nm/a.go:6.1,6.9 1 0\n");
+        assert_eq!(files["m/a.go"], Lines::from([(3, true), (4, true), (6, false)]));
+    }
+
+    #[test]
+    fn lcov_keeps_files_without_code_and_ignores_checksums() {
+        let files = lcov("SF:a.py\nDA:1,2,abc\nDA:2,0,def\nend_of_record\nSF:types.ts\nend_of_record\n");
+        assert_eq!(files["a.py"], Lines::from([(1, true), (2, false)]));
+        assert!(files["types.ts"].is_empty());
+    }
+}

@@ -1,0 +1,156 @@
+//! Decides which tools run, in which folders and on which files.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::time::Duration;
+
+use tenter_sdk::changes::ChangedFile;
+use tenter_sdk::process::Command;
+use tenter_sdk::{Finding, Result, files};
+
+use crate::folders::{self, ancestors, exists, file_name, join, parent};
+use crate::settings::{Home, Language, Moment, Settings, Stage, Step, Tool, regex};
+
+/// One step in one folder.
+#[derive(Clone)]
+pub struct Job {
+    pub step: String,
+    pub stage: Stage,
+    pub timeout: Option<Duration>,
+    /// The first that is installed runs.
+    pub tools: Vec<Tool>,
+    pub folder: String,
+    /// The touched source files that still exist.
+    pub files: Vec<String>,
+}
+
+/// The jobs for these changes, and a finding for each file that belongs to no project.
+pub fn jobs(
+    settings: &Settings,
+    language: &Language,
+    moment: Moment,
+    changed: &[ChangedFile],
+) -> Result<(Vec<Job>, Vec<Finding>)> {
+    let mut by_folder: BTreeMap<&str, Vec<String>> = BTreeMap::new();
+    for file in changed {
+        // A deleted file or a manifest adds no source, but still brings in its project.
+        let sources = by_folder.entry(parent(&file.path)).or_default();
+        if !file.deleted && language.is_source(&file.path) {
+            sources.push(file.path.clone());
+        }
+    }
+
+    let mut jobs = Vec::new();
+    let mut homeless: BTreeSet<&String> = BTreeSet::new();
+    let mut workspaces: BTreeMap<String, String> = BTreeMap::new();
+    for (name, step) in language.steps.iter().filter(|(_, step)| step.enabled && step.on.contains(&moment)) {
+        let tools = step_tools(settings, step)?;
+        let mut planned: BTreeMap<String, Job> = BTreeMap::new();
+        for (folder, sources) in &by_folder {
+            let Some((tools, mut folder)) = choose(language, step, &tools, folder)? else {
+                homeless.extend(sources.iter().filter(|_| home(language, folder).is_none()));
+                continue;
+            };
+            if let (Moment::Gate, Some(command)) = (moment, &language.workspace) {
+                let root = workspaces.entry(folder.clone()).or_insert_with(|| workspace(command, &folder));
+                folder = String::clone(root);
+            }
+            let timeout = step.timeout.map(Duration::from_secs);
+            let job =
+                Job { step: name.clone(), stage: step.stage, timeout, tools, folder, files: Vec::new() };
+            planned.entry(job.folder.clone()).or_insert(job).files.extend(sources.iter().cloned());
+        }
+        jobs.extend(planned.into_values().flat_map(batches));
+    }
+
+    let manifests = language.manifests.join(" or ");
+    let message = format!("Not built or linted: there is no {manifests} in its folder or above it.");
+    Ok((
+        jobs,
+        homeless.into_iter().map(|path| Finding::skipped("no-manifest", &message).file(path)).collect(),
+    ))
+}
+
+pub fn step_tools(settings: &Settings, step: &Step) -> Result<Vec<Tool>> {
+    step.tools.iter().map(|name| settings.tool(name)).collect()
+}
+
+/// The tools that serve a step for the files in `folder`, and where they run. The nearest config decides.
+pub fn choose(
+    language: &Language,
+    step: &Step,
+    tools: &[Tool],
+    folder: &str,
+) -> Result<Option<(Vec<Tool>, String)>> {
+    for ancestor in ancestors(folder) {
+        let mut configured = Vec::new();
+        for tool in tools {
+            if is_configured(tool, ancestor)? {
+                configured.push(tool.clone());
+            }
+        }
+        if !configured.is_empty() {
+            return Ok(Some((configured, ancestor.to_owned())));
+        }
+        if language.home == Home::Folder {
+            break;
+        }
+    }
+    let defaults: Vec<_> =
+        tools.iter().filter(|tool| tool.when.is_empty() || tool.fallback).cloned().collect();
+    // A formatter needs no project.
+    let home = home(language, folder).or((step.stage == Stage::Format).then_some(""));
+    Ok(home.filter(|_| !defaults.is_empty()).map(|home| (defaults, home.to_owned())))
+}
+
+fn is_configured(tool: &Tool, folder: &str) -> Result<bool> {
+    for (name, pattern) in &tool.when {
+        if let Some(text) = files::read_text(&join(folder, name))?
+            && (pattern.is_empty() || regex(pattern)?.is_match(text.trim_start_matches('\u{feff}')))
+        {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
+fn home<'a>(language: &Language, folder: &'a str) -> Option<&'a str> {
+    let nearest = ancestors(folder)
+        .find(|ancestor| language.manifests.iter().any(|name| exists(&join(ancestor, name))));
+    match language.home {
+        Home::Manifest => nearest,
+        Home::ManifestOrRoot => nearest.or(Some("")),
+        Home::Folder => exists(folder).then_some(folder),
+    }
+}
+
+/// If the command fails, the steps run in `folder`, where they fail too and say why.
+fn workspace(command: &str, folder: &str) -> String {
+    let command = Command { folder: folders::working(folder).map(str::to_owned), ..Command::new(command) };
+    let output = command.run().ok().filter(|output| output.success());
+    let manifest = output.and_then(|output| folders::locate(output.stdout_text().trim(), folder));
+    manifest.as_deref().map_or(folder, parent).to_owned()
+}
+
+/// Splits a job whose tool cannot take all of the files at once, and drops one with none to give.
+fn batches(job: Job) -> Vec<Job> {
+    let Some(tool) = job.tools.first() else { return Vec::new() };
+    if !(tool.filter || tool.takes("files") || tool.takes("folders")) {
+        return vec![job];
+    }
+    let mut batches: Vec<Vec<String>> = Vec::new();
+    let mut occurrences: BTreeMap<&str, usize> = BTreeMap::new();
+    for path in &job.files {
+        let index = if tool.filter {
+            batches.len()
+        } else if tool.distinct_names {
+            *occurrences.entry(file_name(path)).and_modify(|count| *count += 1).or_default()
+        } else {
+            0
+        };
+        match batches.get_mut(index) {
+            Some(batch) => batch.push(path.clone()),
+            None => batches.push(vec![path.clone()]),
+        }
+    }
+    batches.into_iter().map(|files| Job { files, ..job.clone() }).collect()
+}

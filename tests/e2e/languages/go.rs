@@ -1,0 +1,75 @@
+use super::{assert_gate_passes, assert_untracked, begin};
+use crate::support::{Scratch, have, tools_folder};
+
+const ADD: &str = "package calc\n\nfunc Add(a, b int) int {\n\treturn a + b\n}\n";
+const SUBTRACT: &str = "package calc\n\nfunc Subtract(a, b int) int {\n\treturn a - b\n}\n";
+
+fn test_of(function: &str, wanted: i32) -> String {
+    format!(
+        "package calc\n\nimport \"testing\"\n\nfunc Test{function}(t *testing.T) {{\n\
+         \tif got := {function}(3, 2); got != {wanted} {{\n\t\tt.Errorf(\"got %d\", got)\n\t}}\n}}\n"
+    )
+}
+
+/// The module is not at the root, and has a neighbour that does not build.
+fn project() -> Scratch {
+    let cache = tools_folder("go").join("cache");
+    let scratch = Scratch::initialised()
+        .with_tools(&["go"])
+        .with_env("GOCACHE", cache.join("build"))
+        .with_env("GOTOOLCHAIN", "local");
+    begin(
+        scratch,
+        &[
+            ("calc/go.mod", "module example.com/calc\n\ngo 1.22\n"),
+            ("calc/add.go", ADD),
+            ("calc/add_test.go", &test_of("Add", 5)),
+            ("other/go.mod", "module example.com/other\n\ngo 1.22\n"),
+            ("other/other.go", "package other\n\nvar X = undefined\n"),
+        ],
+    )
+}
+
+#[test]
+fn an_edit_is_formatted_and_vetted() {
+    if !have(&["go"]) {
+        return;
+    }
+    let scratch = project();
+    let untidy = "package calc\nfunc Subtract(a,b int)int{\nreturn a-b}\n";
+    scratch.edit("calc/subtract.go", untidy).is("pass").says("reformatted");
+    assert_eq!(scratch.read("calc/subtract.go"), SUBTRACT);
+
+    let wrong = "package calc\n\nimport \"fmt\"\n\nfunc Show() {\n\tfmt.Printf(\"%d\", \"x\")\n}\n";
+    scratch.edit("calc/show.go", wrong).is("block").says("calc/show.go:6").says("wrong type string");
+}
+
+#[test]
+fn the_gate_wants_passing_tests_that_cover_the_change() {
+    if !have(&["go"]) {
+        return;
+    }
+    let scratch = project();
+    scratch.write("calc/subtract.go", SUBTRACT);
+    scratch.stop().is("block").says("calc/subtract.go:3").says("Lines that no test runs: 3-4");
+    scratch.write("calc/subtract_test.go", test_of("Subtract", 7));
+    scratch.stop().is("block").says("calc/subtract_test.go:7").says("got 1");
+    scratch.write("calc/subtract_test.go", test_of("Subtract", 1));
+    assert_gate_passes(&scratch);
+    assert_untracked(&scratch, &["calc/subtract.go", "calc/subtract_test.go"]);
+}
+
+#[test]
+fn the_gate_lints_and_notices_a_deleted_file() {
+    if !have(&["go"]) {
+        return;
+    }
+    let scratch = project();
+    scratch
+        .write("calc/clean.go", "package calc\n\nimport \"os\"\n\nfunc Clean() {\n\tos.Remove(\"x\")\n}\n");
+    scratch.stop().is("block").says("calc/clean.go:6").says("errcheck");
+
+    std::fs::remove_file(scratch.path("calc/clean.go")).unwrap();
+    std::fs::remove_file(scratch.path("calc/add.go")).unwrap();
+    scratch.stop().is("block").says("calc/add_test.go:6").says("undefined: Add");
+}

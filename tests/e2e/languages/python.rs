@@ -1,0 +1,92 @@
+use super::{assert_gate_passes, assert_untracked, begin};
+use crate::support::{Scratch, have, tools_folder};
+
+const ADD: &str = "def add(a: int, b: int) -> int:\n    return a + b\n";
+const SUBTRACT: &str = "def subtract(a: int, b: int) -> int:\n    return a - b\n";
+
+fn test_of(function: &str, wanted: i32) -> String {
+    format!(
+        "from {function} import {function}\n\n\ndef test_it():\n    assert {function}(3, 2) == {wanted}\n"
+    )
+}
+
+fn project() -> Scratch {
+    begin(
+        Scratch::initialised().with_tools(&["python"]),
+        &[
+            ("pyproject.toml", "[tool.ruff.lint]\nselect = [\"F\"]\n"),
+            ("add.py", ADD),
+            ("tests/test_add.py", &test_of("add", 5)),
+        ],
+    )
+}
+
+#[test]
+fn an_edit_is_fixed_linted_and_type_checked() {
+    if !have(&["python"]) {
+        return;
+    }
+    let scratch = project();
+    scratch.edit("greet.py", "print( f'hello' )\n").is("pass").says("reformatted");
+    assert_eq!(scratch.read("greet.py"), "print(\"hello\")\n");
+
+    scratch.edit("greet.py", "print(name)\n").is("block").says("greet.py:1").says("F821");
+    scratch.edit("greet.py", "count: int = \"one\"\n").is("block").says("Incompatible types in assignment");
+    scratch.edit("greet.py", "def (:\n").is("block").says("greet.py:1").does_not_say("[syntax]");
+}
+
+#[test]
+fn an_import_that_was_only_just_added_is_kept() {
+    if !have(&["python"]) {
+        return;
+    }
+    let scratch = project();
+    scratch.edit("paths.py", "import os\n").says("F401");
+    assert_eq!(scratch.read("paths.py"), "import os\n");
+}
+
+#[test]
+fn the_gate_wants_passing_tests_that_cover_the_change() {
+    if !have(&["python"]) {
+        return;
+    }
+    let scratch = project();
+    scratch.write("subtract.py", SUBTRACT);
+    scratch.stop().is("block").says("subtract.py:1").says("Lines that no test runs: 1-2");
+    scratch.write("tests/test_subtract.py", test_of("subtract", 7));
+    scratch.stop().is("block").says("tests/test_subtract.py:5").says("assert 1 == 7");
+    scratch.write("tests/test_subtract.py", test_of("subtract", 1));
+    assert_gate_passes(&scratch);
+    assert_untracked(&scratch, &["subtract.py", "tests/test_subtract.py"]);
+}
+
+#[test]
+fn each_package_of_a_monorepo_uses_its_own_tools() {
+    if !have(&["python"]) {
+        return;
+    }
+    let scratch = Scratch::initialised().with_tools(&["python"]);
+    scratch.configure("[settings.checks.languages.python]\nsteps.types.enabled = false\n");
+    let ruff = tools_folder("python").join("bin/ruff");
+    let own =
+        format!("#!/bin/sh\nexec '{}' --config 'format.quote-style=\"single\"' \"$@\"\n", ruff.display());
+    scratch.write_executable("api/.venv/bin/ruff", &own);
+    let scratch = begin(scratch, &[("api/pyproject.toml", ""), ("worker/pyproject.toml", "")]);
+
+    scratch.edit("api/src/names.py", "NAME=\"a\"\n").is("pass");
+    assert_eq!(scratch.read("api/src/names.py"), "NAME = 'a'\n");
+    scratch.edit("worker/names.py", "NAME=\"a\"\n").is("pass");
+    assert_eq!(scratch.read("worker/names.py"), "NAME = \"a\"\n");
+}
+
+#[test]
+fn pyright_runs_where_the_project_has_set_it_up() {
+    if !have(&["python", "node"]) {
+        return;
+    }
+    let scratch = Scratch::initialised().with_tools(&["python", "node"]);
+    super::javascript::link_packages(&scratch);
+    let scratch = begin(scratch, &[("pyrightconfig.json", "{}\n")]);
+    let answer = scratch.edit("count.py", "first = 1\ncount: int = \"one\"\n");
+    answer.is("block").says("count.py:2").says("reportAssignmentType");
+}

@@ -1,0 +1,186 @@
+//! Which arguments of a program are files, and what it does to them.
+
+use tenter_sdk::paths;
+use tenter_sdk::shell::{SimpleCommand, Word};
+
+use super::access::{Access, Uses, expand, printed};
+use super::{copying, editors, git, names, protection, secrets};
+use crate::options::{Grammar, listed, tail};
+
+/// Programs that show or transform every file that they are given.
+const READERS: &str = "cat tac nl head tail less more most bat batcat view strings xxd od hexdump hd base64 \
+    base32 basenc cut paste join comm column fold fmt rev expand unexpand pr diff sdiff colordiff diff3 cmp \
+    delta uniq shuf split csplit iconv zcat zless bzcat xzcat look source . pygmentize sh bash zsh dash";
+
+/// Programs that take a path as text, look only at what is known about a file, or use a key without showing it.
+const NAMERS: &str = "echo printf ls ll eza exa tree stat file du df wc test [ [[ realpath readlink basename \
+    dirname which type cd pushd mkdir export declare local set unset read alias fd fdfind locate lsof lsattr \
+    getfacl namei md5sum sha1sum sha256sum sha512sum shasum cksum ssh ssh-add ssh-keygen ssh-copy-id sftp \
+    virtualenv tenter man : true false xargs";
+
+pub fn collect(command: &SimpleCommand, uses: &mut Uses) {
+    let arguments = command.arguments();
+    let operands = |short, long| Grammar::new(short, long).parse(arguments).operands;
+    match command.program.as_str() {
+        "git" => git::collect(command, uses),
+        "cp" | "mv" | "ln" | "install" | "rsync" | "scp" => copying::copy(command, uses),
+        "tar" | "gtar" | "bsdtar" => copying::tar(arguments, uses),
+        "zip" | "unzip" => copying::zip(command, uses),
+        "curl" | "wget" => copying::transfer(command, uses),
+        "sed" | "gsed" => editors::sed(arguments, uses),
+        "awk" | "gawk" | "mawk" | "nawk" => editors::awk(arguments, uses),
+        "jq" | "gojq" | "yq" => editors::query(command, uses),
+        "patch" => editors::patch(command, uses),
+        "grep" | "egrep" | "fgrep" | "zgrep" | "ggrep" | "rg" | "ag" | "ack" => search(command, uses),
+        "find" => find(command, uses),
+        "openssl" => openssl(command, uses),
+        "rm" | "unlink" | "rmdir" | "trash" | "trash-put" | "rimraf" => {
+            uses.words(Access::Delete, operands("", ""))
+        }
+        "shred" | "truncate" => uses.words(Access::Write, operands("nsr", "iterations size reference")),
+        "chmod" | "chown" | "chgrp" | "chattr" | "setfacl" => {
+            uses.words(Access::Adjust, operands("", "reference"))
+        }
+        "touch" => uses.words(Access::Adjust, operands("rdt", "reference date")),
+        "vi" | "vim" | "nvim" | "nano" | "emacs" | "ed" | "ex" | "dos2unix" | "unix2dos" => {
+            uses.words(Access::Write, operands("c", "cmd"));
+        }
+        "sd" => uses.words(Access::Write, operands("nf", "flags").into_iter().skip(2)),
+        "tee" | "sponge" => {
+            let options = Grammar::new("", "").parse(arguments);
+            let text = printed(command, options.has("-a --append"));
+            options.operands.iter().for_each(|word| uses.write(word, &text));
+        }
+        "sort" => {
+            let options = Grammar::new("kotST", "key output field-separator").parse(arguments);
+            uses.words(Access::Write, options.values("-o --output"));
+            uses.words(Access::Read, options.operands);
+        }
+        "gzip" | "bzip2" | "xz" => {
+            let options = Grammar::new("S", "suffix").parse(arguments);
+            if !options.has("-c -k -t -l --stdout --keep") {
+                uses.words(Access::Delete, options.operands.iter().copied());
+            }
+            uses.words(Access::Read, options.operands);
+        }
+        "dd" => {
+            for (key, access) in [("if=", Access::Read), ("of=", Access::Write)] {
+                let named = arguments.iter().filter(|word| word.text.starts_with(key));
+                named.for_each(|word| uses.words(access, [&tail(word, key.len())]));
+            }
+        }
+        "diff" => uses.words(Access::Read, operands("xXIUCL", "exclude exclude-from label")),
+        "sh" | "bash" | "zsh" | "dash" => {
+            let options = Grammar::new("oO", "").ordered().parse(arguments);
+            uses.words(Access::Read, options.rest.first().filter(|_| !options.has("-c")));
+        }
+        "source" | "." => uses.words(Access::Read, arguments.first()),
+        program if listed(READERS, program) => uses.words(Access::Read, operands("", "")),
+        program if listed(NAMERS, program) => {}
+        _ => other(command, uses),
+    }
+}
+
+fn search(command: &SimpleCommand, uses: &mut Uses) {
+    let long = "regexp file max-count after-context before-context context include exclude exclude-dir \
+                exclude-from glob iglob type type-not type-add replace ignore ignore-dir ignore-file max-depth \
+                threads encoding sort label directories";
+    let short = match command.program.as_str() {
+        "rg" => "efmABCgtTrjMEd",
+        "ag" | "ack" => "mABCGg",
+        _ => "efmABCdD",
+    };
+    let options = Grammar::new(short, long).parse(command.arguments());
+    if options.has("--files") {
+        return;
+    }
+    let patterns = usize::from(!options.has("-e -f --regexp --file"));
+    uses.words(Access::Read, options.operands.iter().copied().skip(patterns));
+    uses.words(Access::Read, options.values("-f --file"));
+    for glob in options.values("--include -g --glob --iglob") {
+        names::glob_samples(&glob.text).into_iter().for_each(|name| uses.path(Access::Read, name));
+    }
+}
+
+fn find(command: &SimpleCommand, uses: &mut Uses) {
+    let words: Vec<&str> = command.arguments().iter().map(|word| word.text.as_str()).collect();
+    let runs = |programs: &str| {
+        let is_run =
+            |pair: &[&str]| listed("-exec -execdir", pair[0]) && listed(programs, names::file_name(pair[1]));
+        words.windows(2).any(is_run)
+    };
+    let mut patterns = Vec::new();
+    for (index, pair) in words.windows(2).enumerate() {
+        let negated = index.checked_sub(1).is_some_and(|before| listed("! -not", words[before]));
+        if listed("-name -iname", pair[0]) && !negated && words.get(index + 2) != Some(&"-prune") {
+            patterns.push(pair[1]);
+        }
+    }
+    if runs(READERS) || runs("grep rg sed awk cp") {
+        patterns.iter().for_each(|pattern| uses.path(Access::Read, pattern.replace('*', "")));
+    }
+    if !words.contains(&"-delete") && !runs("rm unlink shred mv truncate") {
+        return;
+    }
+    let is_start = |word: &&Word| !word.text.starts_with(['-', '(', '!']);
+    let mut starts: Vec<String> = command.arguments().iter().take_while(is_start).flat_map(expand).collect();
+    if starts.is_empty() {
+        starts.push(".".into());
+    }
+    let narrowed = words.iter().any(|word| {
+        listed("-name -iname -path -ipath -regex -empty -mtime -mmin -newer -size -xtype -user -perm", word)
+    });
+    for start in starts {
+        let real = paths::resolve(&start, command.folder.as_deref()).real;
+        for own in protection::protected_paths() {
+            let is_named =
+                patterns.iter().any(|pattern| names::wildcard_matches(pattern, names::file_name(&own)));
+            if is_named && names::is_within(&own, &real) && paths::resolve(&own, None).exists() {
+                uses.path(Access::Delete, own);
+            } else if names::is_within(&real, &own) {
+                uses.path(Access::Delete, start.as_str());
+            }
+        }
+        if !narrowed {
+            uses.path(Access::Delete, start);
+        }
+    }
+}
+
+/// Signing or serving with a key shows nothing of it. Printing or converting it does.
+fn openssl(command: &SimpleCommand, uses: &mut Uses) {
+    let action = command.arguments().first().map_or("", |word| word.text.as_str());
+    let is_quiet = command.has_argument("-pubout")
+        || command.has_argument("-pubin")
+        || command.has_argument("-noout") && !command.has_argument("-text");
+    if listed("rsa ec dsa pkey pkcs8 pkcs12 enc base64 asn1parse", action) && !is_quiet {
+        let inputs = command.arguments().windows(2).filter(|pair| pair[0].text == "-in");
+        uses.words(Access::Read, inputs.map(|pair| &pair[1]));
+    }
+}
+
+/// A program with no known grammar reads a secret that exists and is a plain argument. One that is an option's
+/// value, as with `--env-file` or `--key`, is only used, unless the command then prints its environment.
+fn other(command: &SimpleCommand, uses: &mut Uses) {
+    let prints = command.arguments().iter().any(|word| listed("env printenv config", &word.text));
+    for pair in command.words.windows(2) {
+        let (before, word) = (pair[0].text.as_str(), &pair[1]);
+        let (option, paths) = match word.text.split_once('=') {
+            Some((option, value)) => (option, vec![value.to_owned()]),
+            None if before.starts_with('-') && before != "--" && !before.contains('=') => {
+                (before, expand(word))
+            }
+            None => ("", expand(word)),
+        };
+        for path in paths {
+            let sends = listed("--body-file --input --file", option) || option == "--env-file" && prints;
+            let (path, uploads) = path.strip_prefix('@').map_or((path.as_str(), false), |path| (path, true));
+            if (option.is_empty() || sends || uploads)
+                && secrets::judge(path, path).is_some()
+                && paths::resolve(path, command.folder.as_deref()).exists()
+            {
+                uses.path(Access::Read, path);
+            }
+        }
+    }
+}

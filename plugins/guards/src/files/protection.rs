@@ -1,0 +1,64 @@
+//! Keeps the agent from changing the policy that it runs under.
+
+use std::cell::OnceCell;
+
+use tenter_sdk::Decision;
+use tenter_sdk::paths::{self, Place};
+use tenter_sdk::shell::SimpleCommand;
+
+use super::access::Access;
+use super::names::{file_name, is_within, shown};
+use crate::options::{Grammar, listed};
+
+#[derive(Default)]
+pub struct Protected(OnceCell<Vec<String>>);
+
+pub fn protected_paths() -> Vec<String> {
+    let mut all = paths::own_paths();
+    all.extend([paths::project(), paths::home()].map(|folder| format!("{folder}/.claude/rules")));
+    all
+}
+
+impl Protected {
+    pub fn judge(&self, place: &Place, access: Access) -> Option<Decision> {
+        // Some file systems ignore letter case.
+        let spellings = [&place.path, &place.real].map(|path| path.to_ascii_lowercase());
+        let takes_content = match access {
+            Access::Delete => true,
+            Access::Write => listed(".claude .codex .gemini", file_name(&spellings[0])),
+            _ => false,
+        };
+        let is_hit = |own: &String| {
+            let lowered = own.to_ascii_lowercase();
+            spellings.iter().any(|path| {
+                is_within(path, &lowered)
+                    || takes_content && is_within(&lowered, path) && paths::resolve(own, None).exists()
+            })
+        };
+        (place.tenters_own || self.0.get_or_init(protected_paths).iter().any(is_hit)).then(|| {
+            let reason =
+                format!("{} is, or holds, part of the policy that guards this session.", shown(place));
+            Decision::deny("policy-file", reason).instead(
+                "Tell the user which change you need and why. `tenter status` shows the present policy.",
+            )
+        })
+    }
+}
+
+pub fn judge_command(command: &SimpleCommand) -> Option<Decision> {
+    if command.remote.is_some() || !listed("tenter cargo brew", &command.program) {
+        return None;
+    }
+    let options = Grammar::new("", "rules agent preset key").parse(command.arguments());
+    let action = options.operand(0);
+    let changes_policy = if command.program == "tenter" {
+        listed("init uninstall add remove update sync trust prune", action)
+            || action == "learn" && options.has("--dismiss")
+    } else {
+        action == "uninstall" && command.has_argument("tenter")
+    };
+    (changes_policy && options.separator != Some(0) && !options.has("-h --help")).then(|| {
+        let reason = format!("{} {action} changes the policy that guards this session.", command.program);
+        Decision::ask("policy-command", reason).instead("To look without changing it, run `tenter status`.")
+    })
+}

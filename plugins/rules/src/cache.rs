@@ -1,0 +1,62 @@
+//! Keeps validated packs between hooks. A store that fails or is damaged costs only time.
+
+use std::hash::{DefaultHasher, Hasher};
+
+use tenter_sdk::state::{self, Scope};
+
+use crate::pack::{self, Pack, Problem};
+
+const FORMAT: u32 = 1;
+
+pub fn load(text: &str) -> Result<Pack, Problem> {
+    let key = format!("pack-{FORMAT}-{:016x}", hash(text.as_bytes()));
+    let stored = state::get_bytes(Scope::Cache, &key).ok().flatten();
+    if let Some(pack) = stored.and_then(|bytes| decode(&bytes, text)) {
+        return Ok(pack);
+    }
+    let pack = pack::parse(text)?;
+    if let Some(bytes) = encode(&pack, text) {
+        state::set_bytes(Scope::Cache, &key, Some(&bytes)).ok();
+    }
+    Ok(pack)
+}
+
+fn hash(bytes: &[u8]) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    hasher.write(bytes);
+    hasher.finish()
+}
+
+/// The text, its rules and a checksum. Holding the text makes a clash of keys harmless.
+fn encode(pack: &Pack, text: &str) -> Option<Vec<u8>> {
+    let mut bytes = postcard::to_stdvec(&(text, pack)).ok()?;
+    let checksum = hash(&bytes);
+    bytes.extend(checksum.to_le_bytes());
+    Some(bytes)
+}
+
+fn decode(bytes: &[u8], text: &str) -> Option<Pack> {
+    let (entry, checksum) = bytes.split_last_chunk::<8>()?;
+    let entry = (hash(entry).to_le_bytes() == *checksum).then_some(entry)?;
+    let (stored_text, pack): (&str, Pack) = postcard::from_bytes(entry).ok()?;
+    (stored_text == text).then_some(pack)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_whole_entry_for_the_same_text_is_used() {
+        let text = "version: 1\nrules: [{id: a, match: {tool: shell}, action: deny}]";
+        let bytes = encode(&pack::parse(text).unwrap(), text).unwrap();
+        assert_eq!(decode(&bytes, text).unwrap().rules.len(), 1);
+        assert!(decode(&bytes, "version: 1\nrules: []").is_none());
+        for index in 0..bytes.len() {
+            let mut damaged = bytes.clone();
+            damaged[index] ^= 1;
+            assert!(decode(&damaged, text).is_none());
+            assert!(decode(&bytes[..index], text).is_none());
+        }
+    }
+}

@@ -114,7 +114,9 @@ impl<'a> Installer<'a> {
         let expected = wanted.name.or(pinned.first().copied().filter(|_| !pinned.contains(&name)));
         match expected.filter(|expected| *expected != name) {
             Some(expected) => Err(Error::new(format_args!("it holds the plugin `{name}`, not `{expected}`"))
-                .hint(format_args!("If you want that plugin, add it with `--name {name}`."))),
+                .hint(format_args!(
+                    "If that is the one you want, remove {expected} or add it with `--name {name}`."
+                ))),
             None => Ok(()),
         }
     }

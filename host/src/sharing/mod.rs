@@ -9,6 +9,7 @@ pub(crate) mod install;
 pub(crate) mod keys;
 pub(crate) mod lock;
 pub(crate) mod oci;
+pub(crate) mod pack;
 pub(crate) mod review;
 pub(crate) mod source;
 pub(crate) mod store;

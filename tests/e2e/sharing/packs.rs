@@ -1,0 +1,56 @@
+//! A team's whole policy as one plugin.
+
+use super::{FILE, Publisher, add, consumer};
+use crate::support::Scratch;
+
+const PACK: &str = "version: 1
+rules:
+  - id: no-telnet
+    description: Use ssh.
+    match: {tool: shell, command_regex: '^telnet'}
+    action: deny
+";
+const CONFIG: &str = "[conventions]
+text = \"Ask security before opening a port.\"
+
+[plugins.guards.rules]
+force-with-lease = \"deny\"
+";
+const COMMAND: [&str; 9] =
+    ["plugin", "pack", "base.yaml", "--name", "acme", "--version", "1.0.0", "-o", FILE];
+
+#[test]
+fn one_add_rolls_out_rules_verdicts_and_a_preset() {
+    let (publisher, user) = (Publisher::new(), consumer());
+    let scratch = &publisher.scratch;
+    scratch.write("base.yaml", PACK);
+    scratch.write("policy.toml", CONFIG);
+    scratch.tenter(&[&COMMAND[..], &["--preset", "strict", "--config", "policy.toml"]].concat()).succeeds();
+    scratch.tenter(&["plugin", "sign", FILE, "--key", "team.pem"]).succeeds();
+
+    let lease = "git push --force-with-lease origin topic";
+    assert_ne!(user.before_shell(lease).decision(), "deny");
+    add(&user, &publisher.path(FILE), &publisher.key("team"))
+        .says("settings.checks.preset = \"strict\"")
+        .says("force-with-lease of guards to deny");
+    user.before_shell("telnet example.com").is("deny").says("no-telnet");
+    user.before_shell(lease).is("deny");
+    user.before_shell("ls").is("pass");
+    user.start_session().says("Ask security before opening a port.");
+}
+
+#[test]
+fn a_broken_policy_is_not_packed() {
+    let scratch = Scratch::new();
+    let pack = |more: &[&str]| scratch.tenter(&[&COMMAND[..], more].concat()).exits(1);
+    pack(&[]).says("there is no rule pack base.yaml");
+    scratch.write("base.yaml", PACK.replace("action: deny", "action: forbid"));
+    pack(&[]).says("base.yaml").says("line 6");
+    scratch.write("base.yaml", PACK);
+    pack(&["--preset", "harsh"]).says("harsh");
+    scratch.write("policy.toml", "[gate]\nmax-blocks = 1\n");
+    pack(&["--config", "policy.toml"]).says("policy.toml:1").says("cannot carry `gate`");
+    scratch.write("policy.toml", "[plugins.guards.rules]\nforce-psuh = \"deny\"\n");
+    pack(&["--config", "policy.toml"]).says("no rule `force-psuh`");
+    assert!(!scratch.path(FILE).exists());
+}

@@ -16,7 +16,7 @@ use crate::manifest::Manifest;
 use crate::manifest::component::read_manifest;
 use crate::policy::{Layers, Options};
 use crate::project::Project;
-use crate::{builtins, disk, runtime};
+use crate::{disk, runtime};
 
 /// What the user expects to find at a source.
 pub(crate) struct Wanted<'a> {
@@ -100,7 +100,7 @@ impl<'a> Installer<'a> {
     }
 
     fn check_name(&self, name: &str, wanted: &Wanted) -> Result<()> {
-        if builtins::find(name).is_some() {
+        if super::is_reserved(name) {
             let error =
                 Error::new(format_args!("`{name}` is the name of a built-in plugin, which is reserved"));
             return Err(error.hint("Give it another name in plugin.toml."));

@@ -154,7 +154,7 @@ impl Pin {
     /// The source, if the entry is sound in itself.
     pub fn source(&self, name: &str, scope: Scope) -> Result<Source> {
         check_name(name).map_err(|cause| edited(name, scope, cause))?;
-        if builtins::find(name).is_some() {
+        if super::is_reserved(name) {
             return Err(edited(name, scope, "that is the name of a built-in plugin"));
         }
         let source = Source::parse(&self.source, scope.folder());

@@ -76,6 +76,11 @@ pub(crate) fn installed(
     Ok(all)
 }
 
+/// The built-ins' names, and the one under which the user's own rule packs run.
+fn is_reserved(name: &str) -> bool {
+    crate::builtins::find(name).is_some() || name == "user-rules"
+}
+
 fn open(name: &str, pin: &Pin, scope: Scope, rules: &TrustRules) -> Result<Opened> {
     let source = pin.check(name, scope, rules)?;
     let out_of_sync = |state: &str| {

@@ -24,7 +24,7 @@ pub(crate) struct Contents<'a> {
 pub(crate) fn build(contents: &Contents) -> Result<Vec<u8>> {
     let name = contents.name;
     check_name(name).map_err(Error::usage)?;
-    if builtins::find(name).is_some() {
+    if super::is_reserved(name) {
         return Err(Error::usage(format_args!(
             "`{name}` is the name of a built-in plugin, which is reserved"
         )));

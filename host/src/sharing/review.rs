@@ -208,7 +208,8 @@ pub(crate) fn check_carried_policy(manifest: &Manifest, project: &Project, folde
             let mut layers = Layers::read(project, folders, &Options::default())?;
             (layers.project, layers.user) = (Config::default(), Config::default());
             layers.project.settings.insert(target.name.clone(), settings.clone());
-            layers.grants_for(&target).map_err(|error| error.about(&subject))?;
+            layers.project.file.name.clone_from(&subject);
+            layers.grants_for(&target)?;
         }
         let is_unknown =
             |id: &&String| !target.rules.is_empty() && !target.rules.iter().any(|rule| rule.id == **id);

@@ -152,3 +152,20 @@ fn exchange(request: &Request, url: Url, authorization: Option<&str>) -> Result<
 fn shown(url: &Url) -> String {
     format!("{}{}", url.origin().ascii_serialization(), url.path())
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn plain_http_must_start_and_stay_on_loopback() {
+        let allowed = |start: &str, next: &str| {
+            check_transport(&start.parse().unwrap(), &next.parse().unwrap()).is_ok()
+        };
+        assert!(allowed("https://a.example/", "https://b.example/"));
+        assert!(allowed("http://localhost/", "http://127.0.0.1/"));
+        assert!(!allowed("https://a.example/", "http://a.example/"));
+        assert!(!allowed("https://a.example/", "http://127.0.0.1/"));
+        assert!(!allowed("http://localhost/", "ftp://localhost/"));
+    }
+}

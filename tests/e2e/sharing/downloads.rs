@@ -29,11 +29,11 @@ fn a_bad_download_is_refused() {
     site.redirect(FILE, &url);
     refused(&user, &arguments, "redirects too many times");
 
-    // These are refused before any connection, and the name could not be resolved anyway.
-    let remote = "http://plugins.invalid/plugin.wasm";
-    site.redirect(FILE, remote);
+    // The same server, by an address that is not loopback.
+    let remote = url.replace("127.0.0.1", "0.0.0.0");
+    site.redirect(FILE, &remote);
     refused(&user, &arguments, "loopback only");
-    refused(&user, &["add", remote, "--key", &key, "--yes"], "loopback only");
+    refused(&user, &["add", &remote, "--key", &key, "--yes"], "loopback only");
     refused(&user, &["add", &url.replace("://", "://me@"), "--key", &key, "--yes"], "credentials");
 
     site.serve("moved.wasm", &bytes);
@@ -102,7 +102,7 @@ fn a_kill_during_add_leaves_the_old_state_or_the_new() {
         child.kill().unwrap();
         child.wait().unwrap();
 
-        let answer = user.before_shell("telnet example.com");
+        let answer = user.before_shell("telnet");
         if user.path("tenter.lock").exists() {
             answer.is("deny").says("use ssh");
         } else {

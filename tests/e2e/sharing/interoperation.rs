@@ -53,7 +53,7 @@ fn tenter_accepts_cosign_sign_blob() {
     scratch.tenter(&["plugin", "verify", FILE, "--key", "team.pub.pem"]).exits(1).says("another key");
     scratch.tenter(&["plugin", "sign", FILE, "--key", "cosign.key"]).exits(1).says("cosign sign-blob");
     add(&user, &publisher.path(FILE), &publisher.path("cosign.pub"));
-    user.before_shell("telnet example.com").is("deny");
+    user.before_shell("telnet").is("deny");
 }
 
 #[test]
@@ -76,7 +76,7 @@ fn tenter_accepts_cosign_sign_and_oras_pulls() {
     cosign_signs(scratch, &["sign", image]);
     let key = publisher.path("cosign.pub");
     add(&user, &source, &key);
-    user.before_shell("telnet example.com").is("deny");
+    user.before_shell("telnet").is("deny");
     pull(&user, &clone);
     clone.tenter(&["sync", "--yes", "--key", &key]).succeeds();
 

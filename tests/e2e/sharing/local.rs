@@ -14,18 +14,18 @@ fn a_file_is_pinned_by_path_and_digest() {
     crate::support::Run::of(&mut in_subfolder, b"").succeeds().says("unsigned");
     let lock = scratch.read("tenter.lock");
     assert!(lock.contains("source = \"tools/my guard.wasm\"") && lock.contains(&digest(&first())), "{lock}");
-    scratch.before_shell("telnet example.com").is("deny").says("use ssh");
+    scratch.before_shell("telnet").is("deny").says("use ssh");
 
     scratch.write("tools/my guard.wasm", wider());
     scratch.before_shell("ls").is("deny").says("has changed").says("tenter add");
     refused(&scratch, &["sync", "--yes"], "has changed");
     scratch.tenter(&["add", "tools/my guard.wasm", "--yes"]).succeeds().says("DEPLOY_TARGET");
-    scratch.before_shell("rsh example.com").is("deny").says("use ssh");
+    scratch.before_shell("rsh").is("deny").says("use ssh");
 
     fs::remove_file(scratch.path("tools/my guard.wasm")).unwrap();
     scratch.before_shell("ls").is("deny").says("is missing");
     scratch.tenter(&["remove", "plaintext"]).succeeds();
-    scratch.before_shell("rsh example.com").is("pass");
+    scratch.before_shell("rsh").is("pass");
 }
 
 #[test]
@@ -41,7 +41,7 @@ fn a_file_from_elsewhere_is_copied_in_and_remove_undoes_it_all() {
     }
     fs::remove_file(file).unwrap();
     assert_eq!(fs::read_dir(scratch.path(".tenter/plugins")).unwrap().count(), 1);
-    scratch.before_shell("ftp example.com").is("deny").says("use ssh");
+    scratch.before_shell("ftp").is("deny").says("use ssh");
 
     let kept = "\u{feff}# Ours.\r\nformat = 1\r\n\r\n[gate]\r\nmax-blocks = 2\r\n";
     let tables = "\r\n[plugins.plaintext]\r\ntimeout = 5\r\n\r\n[settings.plaintext]\r\nreason = \"no\"\r\n";
@@ -51,7 +51,7 @@ fn a_file_from_elsewhere_is_copied_in_and_remove_undoes_it_all() {
     scratch.tenter(&["remove", "plaintext"]).succeeds().says("timeout = 5").says("reason = \"no\"");
     assert_eq!(scratch.read("tenter.toml"), kept);
     assert!(!scratch.path("tenter.lock").exists() && !scratch.path(".tenter").exists());
-    scratch.before_shell("ftp example.com").is("pass");
+    scratch.before_shell("ftp").is("pass");
 }
 
 #[test]
@@ -81,7 +81,7 @@ fn a_required_plugin_holds_in_every_project() {
     one.tenter(&["add", "plugin.wasm", "--user", "--yes"]).succeeds();
     assert!(!one.path("tenter.lock").exists());
     let two = beside(&one);
-    two.before_shell("telnet example.com").is("deny").says("use ssh");
+    two.before_shell("telnet").is("deny").says("use ssh");
 
     let attempts = [
         "mode = \"observe\"\n",
@@ -91,14 +91,14 @@ fn a_required_plugin_holds_in_every_project() {
     ];
     for config in attempts {
         two.write("tenter.toml", config);
-        assert_eq!(two.before_shell("telnet example.com").decision(), "deny", "{config}");
+        assert_eq!(two.before_shell("telnet").decision(), "deny", "{config}");
     }
     two.write("tenter.toml", "");
     two.write("own.wasm", second());
     two.tenter(&["add", "own.wasm", "--yes"]).succeeds().says("in place of this one");
-    two.before_shell("telnet example.com").is("deny").says("use ssh");
+    two.before_shell("telnet").is("deny").says("use ssh");
 
     refused(&one, &["remove", "plaintext"], "--user");
     one.tenter(&["remove", "plaintext", "--user"]).succeeds();
-    one.before_shell("telnet example.com").is("pass");
+    one.before_shell("telnet").is("pass");
 }

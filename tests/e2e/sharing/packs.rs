@@ -33,7 +33,7 @@ fn one_add_rolls_out_rules_verdicts_and_a_preset() {
     add(&user, &publisher.path(FILE), &publisher.key("team"))
         .says("settings.checks.preset = \"strict\"")
         .says("force-with-lease of guards to deny");
-    user.before_shell("telnet example.com").is("deny").says("no-telnet");
+    user.before_shell("telnet").is("deny").says("no-telnet");
     user.before_shell(lease).is("deny");
     user.before_shell("ls").is("pass");
     user.start_session().says("Ask security before opening a port.");

@@ -47,7 +47,7 @@ fn only_the_signed_bytes_with_the_right_key_are_added() {
     site.serve(FILE, &first());
     site.serve(BUNDLE, &signature);
     add(&user, &url, &key);
-    user.before_shell("telnet example.com").is("deny").says("use ssh");
+    user.before_shell("telnet").is("deny").says("use ssh");
 }
 
 #[test]
@@ -101,7 +101,7 @@ fn a_bare_digest_must_be_accepted_by_each_user() {
     site.serve(FILE, &first());
     refused(&user, &["add", &url, "--digest", &digest(&second()), "--yes"], "the file's digest is");
     user.tenter(&["add", &url, "--digest", &digest(&first()), "--yes"]).succeeds().says("unsigned");
-    user.before_shell("telnet example.com").is("deny").says("use ssh");
+    user.before_shell("telnet").is("deny").says("use ssh");
 
     pull(&user, &clone);
     refused(&clone, &["sync", "--yes"], "--allow-unsigned");
@@ -111,5 +111,5 @@ fn a_bare_digest_must_be_accepted_by_each_user() {
     assert_eq!(user.read("tenter.lock"), clone.read("tenter.lock"));
     site.serve(FILE, &first());
     clone.tenter(&["sync", "--yes", "--allow-unsigned"]).succeeds();
-    clone.before_shell("telnet example.com").is("deny").says("use ssh");
+    clone.before_shell("telnet").is("deny").says("use ssh");
 }

@@ -20,14 +20,14 @@ fn two_repositories_add_sync_enforce_and_update() {
     let (source, key) = (registry.source(":1.0.0"), publisher.key("team"));
     publisher.publish(&first(), "team", &registry.source("")).says(&source);
 
-    one.before_shell("telnet example.com").is("pass");
+    one.before_shell("telnet").is("pass");
     refused(&one, &["add", &source, "--key", &key], "--yes").says(&publisher.fingerprint("team"));
     add(&one, &source, &key).says("plaintext 1.0.0");
     let lock = one.read("tenter.lock");
     for pinned in ["1.0.0".into(), digest(&first()), publisher.fingerprint("team")] {
         assert!(lock.contains(&pinned), "{pinned} is not in {lock}");
     }
-    one.before_shell("telnet example.com").is("deny").says("use ssh");
+    one.before_shell("telnet").is("deny").says("use ssh");
 
     // The store is shared, but a key's approval is not.
     let two = beside(&one);
@@ -35,7 +35,7 @@ fn two_repositories_add_sync_enforce_and_update() {
     two.before_shell("ls").is("deny").says("tenter sync");
     refused(&two, &["sync"], "--yes");
     two.tenter(&["sync", "--yes"]).succeeds().says("in the store");
-    two.before_shell("telnet example.com").is("deny").says("use ssh");
+    two.before_shell("telnet").is("deny").says("use ssh");
     two.before_shell("ls").is("pass");
     assert_eq!(two.read("tenter.lock"), lock);
 
@@ -44,12 +44,12 @@ fn two_repositories_add_sync_enforce_and_update() {
     one.tenter(&["update", "--dry-run"]).succeeds().says("1.0.0 -> 1.1.0");
     assert_eq!(one.read("tenter.lock"), lock);
     one.tenter(&["update"]).succeeds().says("1.0.0 -> 1.1.0").says("no new capabilities");
-    one.before_shell("ftp example.com").is("deny");
-    two.before_shell("ftp example.com").is("pass");
+    one.before_shell("ftp").is("deny");
+    two.before_shell("ftp").is("pass");
     pull(&one, &two);
     two.tenter(&["sync", "--yes"]).succeeds();
-    two.before_shell("ftp example.com").is("deny");
-    two.before_shell("telnet example.com").is("pass");
+    two.before_shell("ftp").is("deny");
+    two.before_shell("telnet").is("pass");
 }
 
 #[test]
@@ -63,15 +63,15 @@ fn a_fresh_clone_is_guarded_but_not_stuck_and_later_works_offline() {
     pull(&author, &clone);
 
     clone.start_session().says("plaintext").says("tenter sync");
-    clone.before_shell("telnet example.com").is("deny").says("tenter sync");
+    clone.before_shell("telnet").is("deny").says("tenter sync");
     clone.before_write("notes.txt", "").is("deny").says("tenter sync");
     clone.before("Read", json!({ "file_path": clone.path("tenter.toml") })).is("pass");
     clone.before_shell("tenter sync").is("ask");
-    clone.before_shell("tenter sync && telnet example.com").is("deny");
+    clone.before_shell("tenter sync && telnet").is("deny");
     refused(&clone, &["sync", "--yes", "--offline"], "not in the store");
 
     clone.tenter(&["sync", "--yes"]).succeeds().says("[1/1] plaintext 1.0.0: downloaded");
-    clone.before_shell("telnet example.com").is("deny").says("use ssh");
+    clone.before_shell("telnet").is("deny").says("use ssh");
 
     fs::write(stored(&clone, &first()), b"damaged").unwrap();
     clone.before_shell("ls").is("deny").says("tenter sync");
@@ -81,7 +81,7 @@ fn a_fresh_clone_is_guarded_but_not_stuck_and_later_works_offline() {
     let offline = beside(&clone);
     pull(&author, &offline);
     offline.tenter(&["sync", "--yes"]).succeeds();
-    offline.before_shell("telnet example.com").is("deny").says("use ssh");
+    offline.before_shell("telnet").is("deny").says("use ssh");
 }
 
 #[test]
@@ -112,7 +112,7 @@ fn a_registry_with_a_password_takes_docker_credentials() {
     user.write(folder.join("config.json"), config(&password));
     let user = user.with_env("DOCKER_CONFIG", folder);
     add(&user, &source, &key).does_not_say(&password);
-    user.before_shell("telnet example.com").is("deny");
+    user.before_shell("telnet").is("deny");
 }
 
 #[test]
@@ -130,12 +130,12 @@ fn risky_updates_need_more_than_yes() {
     refused(&user, &["update", "plaintext", "--to", "1.0.0", "--yes"], "a lower version");
     refused(&user, &["add", &registry.source(":1.0.0"), "--key", &key, "--yes"], "a lower version");
     user.tenter(&["update", "plaintext", "--to", "1.0.0", "--accept", "downgrade"]).succeeds();
-    user.before_shell("telnet example.com").is("deny");
+    user.before_shell("telnet").is("deny");
 
     refused(&user, &["update", "--yes"], "wider capabilities").says("1.0.0 -> 2.0.0").says("DEPLOY_TARGET");
     refused(&user, &["update", "--accept", "signer"], "--accept wider");
     user.tenter(&["update", "--accept", "wider"]).succeeds();
-    user.before_shell("rsh example.com").is("deny");
+    user.before_shell("rsh").is("deny");
 }
 
 #[test]
@@ -167,7 +167,7 @@ fn keys_rotate_with_an_overlap() {
     late.before_shell("ls").is("deny").says("revoked").says("tenter update");
     late.tenter(&["update", "--accept", "signer"]).succeeds();
     late.before_shell("ls").is("pass");
-    late.before_shell("ftp example.com").is("deny").says("use ssh");
+    late.before_shell("ftp").is("deny").says("use ssh");
 }
 
 #[test]
@@ -197,5 +197,5 @@ fn the_registry_is_not_trusted() {
     refused(&clone, &["sync", "--yes", "--ignore-tags"], "does not have the digest");
     fs::write(registry.blob_file(&first()), first()).unwrap();
     clone.tenter(&["sync", "--yes", "--ignore-tags"]).succeeds();
-    clone.before_shell("telnet example.com").is("deny").says("use ssh");
+    clone.before_shell("telnet").is("deny").says("use ssh");
 }

@@ -25,7 +25,7 @@ fn a_trusted_key_needs_no_option_and_no_approval() {
     one.tenter(&["add", &site.url(FILE), "--yes"]).succeeds().says(&publisher.fingerprint("team"));
     let two = beside(&one);
     pull(&one, &two);
-    two.before_shell("telnet example.com").is("deny").says("use ssh");
+    two.before_shell("telnet").is("deny").says("use ssh");
 
     publisher.keygen("next");
     one.write(&key_file, publisher.scratch.read("next.pub.pem"));

@@ -1,0 +1,160 @@
+//! Playing one case through the real host, and noting all that came of it.
+
+use std::fs::{self, Permissions};
+use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
+use std::sync::Arc;
+
+use serde_json::Value;
+
+use super::cases::{Case, ToolCall, Trigger};
+use crate::agents::{self, AgentName};
+use crate::changes::{Baseline, ChangeSet};
+use crate::config::RuleVerdict;
+use crate::dispatch::checks::{self, CheckOutcome};
+use crate::dispatch::tools::{self, Toolbox};
+use crate::dispatch::{guards, report};
+use crate::error::{Context, Error, Result};
+use crate::event::{Event, EventKind};
+use crate::facts::Facts;
+use crate::runtime::{self, Guest, Ran};
+use crate::wit::check::Finding;
+use crate::workspace::Workspace;
+use crate::{activation, disk};
+
+pub(super) const SESSION: &str = "plugin-test";
+/// The rule by which the host denies a call when a guard fails.
+const GUARD_FAILED: &str = "plugin-failed";
+const FINDING_CHARACTERS: usize = 4000;
+
+/// What the event cannot give is `None`, such as a verdict after an edit.
+#[derive(Default)]
+pub(super) struct Seen {
+    pub verdict: Option<RuleVerdict>,
+    pub rules: Vec<String>,
+    pub findings: Option<Vec<Finding>>,
+    pub data: Option<Value>,
+    pub exit_status: Option<u8>,
+    /// What the agent or the user would read.
+    pub text: String,
+    /// Why handlers failed.
+    pub errors: Vec<String>,
+    /// Capabilities that were refused to a handler which carried on, and tools that are not served.
+    pub notices: Vec<String>,
+    pub log: String,
+    /// The manifest's conditions selected no handler.
+    pub is_idle: bool,
+}
+
+pub(super) fn play(case: &Case, workspace: &Arc<Workspace>) -> Result<Seen> {
+    let root = &workspace.project.root;
+    write_files(root, case.files.iter())?;
+    let start = Event { session: Some(SESSION.into()), ..Event::new(EventKind::SessionStart, root.clone()) };
+    Baseline::record_start(&Facts::new(start, workspace.clone()))?;
+    write_files(root, case.changed_files())?;
+
+    let event = match case.trigger(root).map_err(Error::new)? {
+        Trigger::Tool(call) => return Ok(call_tool(call, workspace)),
+        Trigger::Command(words) => return run_command(words, workspace),
+        Trigger::Status => Event::new(EventKind::Status, root.clone()),
+        Trigger::Hook(payload) => {
+            let (_, event) = agents::receive(Some(AgentName::Claude), payload.to_string().into_bytes());
+            let event = event.map_err(|error| Error::new(error.message))?;
+            event.ok_or_else(|| Error::new("tenter runs no plugin for this hook event"))?
+        }
+    };
+    let facts = Arc::new(Facts::new(event, workspace.clone()));
+    let tasks = activation::select(&facts);
+    let seen = match facts.event.kind {
+        EventKind::BeforeTool | EventKind::ConfigChange => of_guards(guards::judge(&facts)),
+        EventKind::AfterTool | EventKind::Stop => of_checks(checks::run(&facts, &tasks)),
+        _ => {
+            let (seen, texts) = of_runs(runtime::run(&facts, &tasks, Guest::context));
+            Seen { text: texts.join("\n"), ..seen }
+        }
+    };
+    Ok(Seen { is_idle: tasks.is_empty(), ..seen })
+}
+
+fn write_files<'a>(root: &Path, files: impl Iterator<Item = (&'a String, &'a String)>) -> Result<()> {
+    for (name, content) in files {
+        let path = root.join(name);
+        disk::write_private(&path, content.as_bytes())?;
+        // So that a script can stand in for a program.
+        if content.starts_with("#!") {
+            fs::set_permissions(&path, Permissions::from_mode(0o700)).context(name)?;
+        }
+    }
+    Ok(())
+}
+
+fn of_guards(judgement: guards::Judgement) -> Seen {
+    let (failed, decided): (Vec<_>, Vec<_>) =
+        judgement.reasons.into_iter().partition(|reason| reason.rule == GUARD_FAILED);
+    Seen {
+        verdict: Some(judgement.decision),
+        rules: decided.iter().map(|reason| reason.rule.clone()).collect(),
+        text: decided.iter().map(|reason| reason.in_plain_words() + "\n").collect(),
+        errors: failed.into_iter().map(|reason| reason.reason).collect(),
+        notices: judgement.notices,
+        log: judgement.logs.into_iter().map(|(_, log)| log).collect(),
+        ..Seen::default()
+    }
+}
+
+fn of_checks(checked: checks::Checked) -> Seen {
+    let (mut findings, mut errors, mut log) = (Vec::<Finding>::new(), Vec::<String>::new(), String::new());
+    for result in checked.results {
+        log += &result.log;
+        match result.outcome {
+            CheckOutcome::Error => errors.extend(result.findings.into_iter().map(|finding| finding.message)),
+            _ => findings.extend(result.findings),
+        }
+    }
+    Seen {
+        rules: findings.iter().map(|finding| finding.rule.clone()).collect(),
+        text: findings
+            .iter()
+            .map(|one| report::finding_in_plain_words(one, FINDING_CHARACTERS) + "\n")
+            .collect(),
+        findings: Some(findings),
+        errors,
+        notices: checked.notices,
+        log,
+        ..Seen::default()
+    }
+}
+
+/// Also the results of the handlers that did not fail.
+fn of_runs<T>(runs: Vec<Ran<T>>) -> (Seen, Vec<T>) {
+    let carried_on = runs.iter().filter(|ran| ran.result.is_ok());
+    let seen = Seen {
+        errors: runs.iter().filter_map(Ran::failure).collect(),
+        notices: carried_on.flat_map(|ran| &ran.refusals).map(|refusal| refusal.text.clone()).collect(),
+        log: runs.iter().map(|ran| ran.log.as_str()).collect(),
+        ..Seen::default()
+    };
+    (seen, runs.into_iter().filter_map(|ran| ran.result.ok()).collect())
+}
+
+fn call_tool(call: &ToolCall, workspace: &Arc<Workspace>) -> Seen {
+    let toolbox = Toolbox::open(workspace.clone());
+    let (result, log) = toolbox.call(&call.name, Value::Object(call.input.clone()), Some(SESSION.into()));
+    let seen = Seen { log, notices: toolbox.problems, ..Seen::default() };
+    match result {
+        Ok(data) => Seen { text: data.to_string(), data: Some(data), ..seen },
+        Err(error) => Seen { errors: vec![error], ..seen },
+    }
+}
+
+fn run_command(words: &[String], workspace: &Arc<Workspace>) -> Result<Seen> {
+    let (name, arguments) = words.split_first().ok_or_else(|| Error::new("`command` is empty"))?;
+    let task = tools::by_name(&workspace.policy, EventKind::Command).0.get(name.as_str()).copied();
+    let task = task.ok_or_else(|| Error::new(format_args!("the manifest has no command `{name}`")))?;
+    let (project, arguments) = (&workspace.project, arguments.to_vec());
+    let facts = Facts::new(Event::new(EventKind::Command, project.root.clone()), workspace.clone());
+    let facts = Arc::new(facts.with_changes(ChangeSet::everything(project)?));
+    let (seen, statuses) = of_runs(runtime::run(&facts, &[task], move |guest| guest.command(&arguments)));
+    // Without a terminal, what a command prints goes to its log.
+    Ok(Seen { text: seen.log.clone(), exit_status: statuses.first().copied(), ..seen })
+}

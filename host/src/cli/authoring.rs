@@ -1,0 +1,80 @@
+//! `tenter plugin new`, `build`, `test` and `inspect`.
+
+use std::path::{Path, PathBuf};
+
+use super::console::{say, say_json};
+use crate::authoring::build::PluginFolder;
+use crate::authoring::inspect::Inspection;
+use crate::authoring::scaffold::{self, Kind};
+use crate::authoring::{Language, testing};
+use crate::disk::path_text;
+use crate::error::Result;
+
+#[derive(clap::Subcommand)]
+pub(crate) enum Command {
+    /// Make a folder with a small working plugin and its test cases
+    New {
+        /// The plugin's name, and the folder to make
+        name: PathBuf,
+        /// The language to write it in
+        #[arg(long = "lang", value_name = "LANGUAGE", ignore_case = true)]
+        language: Language,
+        /// What it provides to begin with
+        #[arg(long, default_value = "guard", ignore_case = true)]
+        kind: Kind,
+    },
+    /// Compile a plugin, embed its manifest, and write DIR/dist/NAME.wasm
+    Build(Sources),
+    /// Run the cases in DIR/tests/*.toml through the real host, building first if need be
+    Test(Sources),
+    /// Show what a plugin provides, when it runs and what it asks for
+    Inspect {
+        /// A .wasm file, or the name of a built-in or installed plugin
+        #[arg(value_name = "FILE|NAME")]
+        plugin: PathBuf,
+        /// Print it as JSON, with the whole settings schema
+        #[arg(long)]
+        json: bool,
+    },
+}
+
+#[derive(clap::Args)]
+pub(crate) struct Sources {
+    /// The folder that holds plugin.toml
+    #[arg(value_name = "DIR", default_value = ".")]
+    folder: PathBuf,
+    /// Take this component, from any toolchain, and compile nothing
+    #[arg(long, value_name = "FILE")]
+    component: Option<PathBuf>,
+}
+
+pub(crate) fn run(command: Command) -> Result<u8> {
+    match command {
+        Command::New { name, language, kind } => new(&name, language, kind)?,
+        Command::Build(Sources { folder, component }) => {
+            PluginFolder::open(&folder)?.build(component.as_deref())?
+        }
+        Command::Test(Sources { folder, component }) => {
+            let passed = testing::run(&PluginFolder::open(&folder)?, component.as_deref())?;
+            return Ok(u8::from(!passed));
+        }
+        Command::Inspect { plugin, json: true } => say_json(&Inspection::of(&plugin)?.as_json())?,
+        Command::Inspect { plugin, json: false } => say(Inspection::of(&plugin)?.in_plain_words()),
+    }
+    Ok(0)
+}
+
+fn new(folder: &Path, language: Language, kind: Kind) -> Result<()> {
+    let files = scaffold::create(folder, language, kind)?;
+    say(format_args!("Made a {} in {}, with the SDK in its sdk folder:", kind.name(), folder.display()));
+    for file in files {
+        say(format_args!("  {}", file.display()));
+    }
+    let quoted = |path: &Path| {
+        let text = path_text(path);
+        shlex::try_quote(&text).map_or_else(|_| text.clone(), String::from)
+    };
+    let product = PluginFolder::open(folder)?.product();
+    say(format_args!("Next:\n  tenter plugin test {}\n  tenter add {}", quoted(folder), quoted(&product)));
+    Ok(())
+}

@@ -3,9 +3,10 @@
 use serde_json::Value;
 
 use super::payload::{self, with_call};
-use super::{Adapter, NamedEvent, Reply, ask_as_refusal, claude, patch};
+use super::{Adapter, NamedEvent, Reply, ask_as_refusal, block_as_context, claude, patch};
 use crate::error::Result;
 use crate::event::{Answer, Call, Event, EventKind, Outcome, Tool};
+use crate::workspace::current_folder;
 
 pub(super) struct Codex;
 
@@ -20,13 +21,18 @@ impl Adapter for Codex {
         ]
     }
 
-    fn read(&self, _name: &str, payload: Value, event: Event) -> Result<Option<Event>> {
+    fn read(&self, _name: &str, payload: Value, mut event: Event) -> Result<Option<Event>> {
+        // `cwd` follows a call out of the project, but the hook itself starts in the session's folder.
+        event.start_folder = current_folder().ok();
         with_call(event, payload, describe).map(Some)
     }
 
     fn reply(&self, event: NamedEvent, answer: &Answer) -> Reply {
         match &answer.outcome {
             Outcome::Ask(reason) => ask_as_refusal(reason, answer),
+            Outcome::Block(reason) if event.1 == EventKind::AfterTool => {
+                claude::reply(event, &block_as_context(reason, answer))
+            }
             _ => claude::reply(event, answer),
         }
     }

@@ -4,10 +4,13 @@ use serde_json::Value;
 
 use super::edits::{self, Replacement};
 use super::payload::{self, folder_in_variable, required, text, texts, with_call};
-use super::{Adapter, NamedEvent, Reply, ask_as_refusal, claude, paragraphs};
+use super::{Adapter, NamedEvent, Reply, ask_as_refusal, block_as_context, claude, paragraphs};
 use crate::disk::normalise;
 use crate::error::Result;
 use crate::event::{Answer, Call, Change, Event, EventKind, Outcome, Tool};
+
+/// Gemini CLI sends the gate's report back as a prompt. This tells it from one that the user wrote.
+const GATE_FEEDBACK: &str = "Stop hook feedback:\n";
 
 pub(super) struct Gemini;
 
@@ -23,6 +26,17 @@ impl Adapter for Gemini {
     }
 
     fn read(&self, _name: &str, payload: Value, mut event: Event) -> Result<Option<Event>> {
+        if let Some(prompt) = &event.prompt {
+            if prompt.starts_with(GATE_FEEDBACK) {
+                return Ok(None);
+            }
+            // Without a terminal, the first prompt starts with the session's context.
+            let own =
+                prompt.strip_prefix("<hook_context>").and_then(|rest| rest.split_once("</hook_context>"));
+            if let Some(own) = own.map(|(_, own)| own.trim_start().to_owned()) {
+                event.prompt = Some(own);
+            }
+        }
         event.start_folder = folder_in_variable("GEMINI_PROJECT_DIR").or_else(|| Some(event.folder.clone()));
         let mut event = with_call(event, payload, describe)?;
         if let Some(call) = event.call.as_ref().filter(|call| call.tool == Tool::Shell)
@@ -36,13 +50,17 @@ impl Adapter for Gemini {
     fn reply(&self, event: NamedEvent, answer: &Answer) -> Reply {
         match (&answer.outcome, event.1) {
             (Outcome::Ask(reason), _) => ask_as_refusal(reason, answer),
-            // A block would replace the tool's result, as if the edit had not been made.
             (Outcome::Block(reason), EventKind::AfterTool) => {
-                let context = paragraphs(&[reason, &answer.context]);
-                claude::reply(
-                    event,
-                    &Answer { outcome: Outcome::Pass, context, notice: answer.notice.clone() },
-                )
+                claude::reply(event, &block_as_context(reason, answer))
+            }
+            (Outcome::Block(reason), _) => {
+                let outcome = Outcome::Block(format!("{GATE_FEEDBACK}{reason}"));
+                claude::reply(event, &Answer { outcome, ..answer.clone() })
+            }
+            // Context from before a call never reaches the model, so a warning goes to the user.
+            (Outcome::Pass, EventKind::BeforeTool) => {
+                let notice = paragraphs(&[&answer.context, &answer.notice]);
+                claude::reply(event, &Answer { notice, ..Answer::default() })
             }
             _ => claude::reply(event, answer),
         }

@@ -93,6 +93,15 @@ fn ask_as_refusal(reason: &str, answer: &Answer) -> Reply {
     Reply::refusal(&paragraphs(&[reason, advice]), answer)
 }
 
+/// For an agent that would put a block in place of the tool's result, as if the edit had not been made.
+fn block_as_context(reason: &str, answer: &Answer) -> Answer {
+    Answer {
+        outcome: Outcome::Pass,
+        context: paragraphs(&[reason, &answer.context]),
+        notice: answer.notice.clone(),
+    }
+}
+
 /// The way back to the agent that sent an event.
 #[derive(Clone)]
 pub(crate) struct Channel {
@@ -166,6 +175,11 @@ pub(crate) fn receive(agent: Option<AgentName>, payload: Vec<u8>) -> (Channel, R
     };
     let event = shared_fields(kind, &payload, raw).and_then(|event| adapter.read(name, payload, event));
     (channel, event.map_err(unreadable))
+}
+
+/// The session of the agent that started this process, for an MCP server.
+pub(crate) fn session_in_environment() -> Option<String> {
+    std::env::var("CLAUDE_CODE_SESSION_ID").ok()
 }
 
 /// What all agents say in much the same way.

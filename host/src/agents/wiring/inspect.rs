@@ -2,50 +2,71 @@
 
 use std::path::Path;
 
-use serde_json::Value;
+use jsonc_parser::ParseOptions;
+use serde_json::{Value, json};
 
-use super::Site;
-use crate::agents::AgentName;
-use crate::agents::payload::text;
+use super::hooks;
+use crate::agents::payload::{text, texts};
+use crate::agents::{AgentName, NamedEvent};
 use crate::disk;
 use crate::error::{Context, Error, Result};
 use crate::event::EventKind;
 
+pub(super) const BYTE_ORDER_MARK: char = '\u{feff}';
+
 /// Claude Code drops a whole file in which a key that it knows has the wrong type. These are the common ones.
-const CLAUDE_TYPES: [(&str, &[&str]); 3] = [
+const CLAUDE_TYPES: [(&str, &[&str]); 4] = [
     ("a string", &["model", "apiKeyHelper", "outputStyle", "language", "agent"]),
+    ("a number", &["cleanupPeriodDays"]),
     ("true or false", &["disableAllHooks", "includeCoAuthoredBy", "enableAllProjectMcpServers"]),
     ("an object", &["hooks", "env", "permissions", "statusLine", "sandbox", "enabledPlugins", "attribution"]),
 ];
 
 /// One settings file that its agent would load.
-pub(crate) struct Settings {
+pub(super) struct Settings {
     agent: AgentName,
     json: Value,
 }
 
-/// Whether a hook's entry runs `tenter hook`, in any form that tenter or a person may have written.
-pub(super) fn calls_tenter(hook: &Value) -> bool {
-    let mut words = shlex::split(text(hook, "command").unwrap_or_default()).unwrap_or_default();
-    words.extend(crate::agents::payload::texts(hook, "args"));
-    let is_tenter = |word: &str| word.rsplit('/').next() == Some("tenter");
-    words.windows(2).any(
-        |pair| matches!(pair, [program, hook] if is_tenter(program) && hook.trim_end_matches(';') == "hook"),
-    )
+/// Of the three, only Gemini CLI reads comments. None reads any other extension of JSON.
+pub(super) fn syntax(agent: AgentName) -> ParseOptions {
+    ParseOptions {
+        allow_comments: agent == AgentName::Gemini,
+        allow_loose_object_property_names: false,
+        allow_trailing_commas: false,
+        allow_missing_commas: false,
+        allow_single_quoted_strings: false,
+        allow_hexadecimal_numbers: false,
+        allow_unary_plus_numbers: false,
+        allow_bare_decimal_point_numbers: false,
+        allow_non_finite_numbers: false,
+        allow_extended_string_escapes: false,
+    }
 }
 
 impl Settings {
     /// A missing file is an empty one. An error says why the agent would ignore the file.
     pub fn read(agent: AgentName, path: &Path) -> Result<Self> {
         let text = disk::read_text(path)?.unwrap_or_default();
-        let json = match text.trim_start_matches('\u{feff}').trim() {
-            "" => Value::Object(serde_json::Map::new()),
-            text => {
-                serde_json::from_str(text).context(format_args!("{} is not valid JSON", path.display()))?
-            }
+        Self::parse(agent, &text).map_err(|error| error.about(path.display()))
+    }
+
+    pub fn parse(agent: AgentName, text: &str) -> Result<Self> {
+        if agent == AgentName::Codex && text.starts_with(BYTE_ORDER_MARK) {
+            return Err(Error::new("it starts with a byte order mark"));
+        }
+        let text = text.trim_start_matches(BYTE_ORDER_MARK);
+        let json = if text.trim().is_empty() {
+            json!({})
+        } else {
+            jsonc_parser::parse_to_serde_value::<Value>(text, &syntax(agent))
+                .context("it is not valid JSON")?
         };
         let settings = Self { agent, json };
-        settings.flaw().map_or(Ok(settings), |flaw| Err(Error::new(flaw).about(path.display())))
+        match settings.flaw() {
+            Some(flaw) => Err(Error::new(flaw)),
+            None => Ok(settings),
+        }
     }
 
     fn flaw(&self) -> Option<String> {
@@ -58,81 +79,88 @@ impl Settings {
         for (expected, keys) in CLAUDE_TYPES {
             let fits = |value: &Value| match expected {
                 "a string" => value.is_string(),
+                "a number" => value.is_number(),
                 "an object" => value.is_object(),
                 _ => value.is_boolean(),
             };
-            if let Some(key) = keys.iter().find(|key| self.json.get(key).is_some_and(|value| !fits(value))) {
+            if let Some(key) = keys.iter().find(|key| self.json.get(**key).is_some_and(|value| !fits(value)))
+            {
                 return Some(format!("`{key}` must be {expected}"));
             }
         }
-        let sound_hook = |hook: &Value| match text(hook, "type") {
+        let sound_entry = |entry: &Value| match text(entry, "type") {
             Some("command") => {
-                text(hook, "command").is_some() && hook.get("timeout").is_none_or(Value::is_number)
+                text(entry, "command").is_some() && entry.get("timeout").is_none_or(Value::is_number)
             }
             other => other.is_some(),
         };
         let sound_group = |group: &Value| {
             group.get("matcher").is_none_or(Value::is_string)
-                && group["hooks"].as_array().is_some_and(|hooks| hooks.iter().all(sound_hook))
+                && group["hooks"].as_array().is_some_and(|entries| entries.iter().all(sound_entry))
         };
         let groups = self.json["hooks"].get("PreToolUse")?;
         let sound = groups.as_array().is_some_and(|groups| groups.iter().all(sound_group));
         (!sound).then(|| "an entry of `hooks.PreToolUse` is malformed".into())
     }
 
-    /// tenter's hook for this event, if it sees all such events and the agent waits for its answer.
-    pub fn hook(&self, event: &str) -> Option<&Value> {
-        let groups = self.json["hooks"][event].as_array()?.iter();
-        let groups = groups.filter(|group| matches!(text(group, "matcher"), None | Some("" | "*" | ".*")));
-        groups.filter_map(|group| group["hooks"].as_array()).flatten().find(|hook| {
-            let weakened = ["if", "async", "asyncRewake", "once"]
-                .iter()
-                .any(|key| hook.get(key).is_some_and(|value| value != false));
-            calls_tenter(hook) && !weakened
+    /// tenter's entry for this event, if it sees all such events.
+    pub fn entry(&self, event: &str) -> Option<&Value> {
+        self.json["hooks"][event].as_array()?.iter().find_map(|group| {
+            let mut entries = group["hooks"].as_array()?.iter();
+            entries.find(|entry| hooks::options(entry).is_some() && hooks::sees_everything(group, entry))
         })
     }
 
-    pub fn guards(&self) -> bool {
-        let mut events = self.agent.adapter().events().iter();
-        events
-            .find(|(_, kind)| *kind == EventKind::BeforeTool)
-            .is_some_and(|(name, _)| self.hook(name).is_some())
+    /// The event before a tool call, and tenter's entry for it.
+    pub fn guard(&self) -> Option<(&'static str, &Value)> {
+        let (name, _) =
+            self.agent.adapter().events().iter().find(|(_, kind)| *kind == EventKind::BeforeTool)?;
+        Some((*name, self.entry(name)?))
     }
 
-    /// The setting that turns hooks off, whichever file they are in.
+    pub fn calls_tenter(&self) -> bool {
+        let events = self.json["hooks"].as_object().into_iter().flat_map(|events| events.values());
+        let groups = events.filter_map(Value::as_array).flatten();
+        groups
+            .filter_map(|group| group["hooks"].as_array())
+            .flatten()
+            .any(|entry| hooks::options(entry).is_some())
+    }
+
+    /// How tenter's hook for this event falls short of what `init` writes.
+    pub fn weakness(&self, (name, kind): NamedEvent) -> Option<String> {
+        let wanted = hooks::entry(self.agent, (name, kind));
+        let least = hooks::least_timeout(self.agent, kind) as f64;
+        let flaw = match self.entry(name) {
+            None => "is missing or narrowed",
+            Some(entry) if entry["timeout"].as_f64().is_some_and(|timeout| timeout < least) => {
+                "has too short a timeout"
+            }
+            Some(entry) if wanted.get("onFailure").is_some_and(|block| entry["onFailure"] != *block) => {
+                "lets a call run when it fails"
+            }
+            Some(_) => return None,
+        };
+        Some(format!("tenter's {name} hook {flaw}"))
+    }
+
+    /// The setting that turns tenter's hooks off, whichever file they are in.
     pub fn switch(&self) -> Option<&'static str> {
-        (self.json["disableAllHooks"] == true).then_some("`disableAllHooks` is true")
+        let gemini = &self.json["hooksConfig"];
+        match self.agent {
+            AgentName::Claude if self.json["disableAllHooks"] == true => Some("`disableAllHooks` is true"),
+            AgentName::Gemini if gemini["enabled"] == false => Some("`hooksConfig.enabled` is false"),
+            AgentName::Gemini
+                if texts(gemini, "disabled").iter().any(|name| name.contains("tenter hook")) =>
+            {
+                Some("`hooksConfig.disabled` lists tenter's hook")
+            }
+            _ => None,
+        }
     }
-}
 
-/// Why Claude Code would stop calling tenter once it loads this changed file.
-pub(in crate::agents) fn hooks_off(changed: &Path, start_folder: &Path) -> Option<String> {
-    let read = |path: &Path| Settings::read(AgentName::Claude, path);
-    let settings = read(changed);
-    if let Some(switch) = settings.as_ref().ok().and_then(Settings::switch) {
-        return Some(switch.to_owned());
-    }
-    // What the file held before is gone. But this hook is running, so if no file calls it now, one did.
-    let user = Site::user(AgentName::Claude, &std::env::home_dir()?);
-    let sites = [Site::project(AgentName::Claude, start_folder), user];
-    let is_changed = |site: &Site| disk::real_path(&site.hooks_file()) == disk::real_path(changed);
-    if !sites.iter().any(is_changed) {
-        return None;
-    }
-    let others =
-        sites.iter().flat_map(|site| [(!is_changed(site)).then(|| site.hooks_file()), site.other_file()]);
-    if others.flatten().any(|file| read(&file).is_ok_and(|other| other.guards())) {
-        return None;
-    }
-    match settings {
-        Ok(settings) => {
-            let lost = ["PreToolUse", "PostToolUse", "Stop", "ConfigChange"]
-                .into_iter()
-                .find(|event| settings.hook(event).is_none());
-            lost.map(|event| format!("tenter's {event} hook is removed or narrowed"))
-        }
-        Err(error) => {
-            Some(format!("Claude Code would ignore the file and tenter's hooks in it: {}", error.message))
-        }
+    /// For Claude Code's managed settings.
+    pub fn allows_only_managed_hooks(&self) -> bool {
+        self.json["allowManagedHooksOnly"] == true
     }
 }

@@ -1,6 +1,12 @@
 //! The agents' own settings: where they are, and the hooks in them that call tenter.
 
+mod commands;
+mod diagnosis;
+mod hooks;
 mod inspect;
+mod json_file;
+mod one_run;
+mod plan;
 
 use std::path::{Path, PathBuf};
 
@@ -8,9 +14,12 @@ use super::AgentName;
 use super::payload::folder_in_variable;
 use crate::folders::Folders;
 use crate::project::Project;
+use inspect::Settings;
 
-pub(crate) use inspect::Settings;
-pub(super) use inspect::hooks_off;
+pub(super) use diagnosis::hooks_off;
+pub(crate) use diagnosis::{Finding, diagnose, fire};
+pub(crate) use one_run::guarded_command;
+pub(crate) use plan::{FileChange, Plan};
 
 pub(crate) const AGENTS: [AgentName; 3] = [AgentName::Claude, AgentName::Codex, AgentName::Gemini];
 
@@ -69,6 +78,28 @@ impl Site {
         self.folder.join(if self.agent == AgentName::Codex { "hooks.json" } else { "settings.json" })
     }
 
+    /// Whether the agent would call tenter before a tool runs.
+    pub fn is_wired(&self) -> bool {
+        Settings::read(self.agent, &self.hooks_file()).is_ok_and(|settings| settings.guard().is_some())
+    }
+
+    /// What the user has to do after `init`, which tenter cannot do for them.
+    pub fn step_for_user(&self) -> Option<&'static str> {
+        match (self.agent, self.for_user) {
+            (AgentName::Claude, false) => None,
+            (AgentName::Claude, true) => Some(
+                "For tenter's tools in every project, run `claude mcp add --scope user tenter -- tenter mcp`.",
+            ),
+            (AgentName::Codex, _) => Some(
+                "Codex silently skips hooks that you have not trusted. Run /hooks in Codex and trust \
+                 tenter's, and again whenever they change.",
+            ),
+            (AgentName::Gemini, _) => {
+                Some("Gemini CLI runs a project's hooks only once you trust its folder.")
+            }
+        }
+    }
+
     /// A further file from which hooks can be switched off.
     pub fn other_file(&self) -> Option<PathBuf> {
         match self.agent {
@@ -87,7 +118,5 @@ pub(crate) fn settings_files(project_root: &Path, home: &Path) -> Vec<PathBuf> {
 
 /// The agents whose settings call tenter before a tool runs, such as "Claude Code (project)".
 pub(crate) fn wired(project: &Project, folders: &Folders) -> Vec<String> {
-    let guards =
-        |site: &Site| Settings::read(site.agent, &site.hooks_file()).is_ok_and(|found| found.guards());
-    Site::all(&project.config_folder, &folders.home).filter(guards).map(|site| site.label()).collect()
+    Site::all(&project.config_folder, &folders.home).filter(Site::is_wired).map(|site| site.label()).collect()
 }

@@ -1,0 +1,135 @@
+//! `tenter doctor`: whether the hooks really run, and what would keep them from it.
+
+use std::fs::File;
+use std::sync::Arc;
+
+use super::console;
+use crate::agents::wiring::{self, Finding, Site};
+use crate::children::confinement;
+use crate::config::RuleVerdict;
+use crate::dispatch::guards::{self, Judgement};
+use crate::error::{Context, Error, Result};
+use crate::event::Event;
+use crate::facts::Facts;
+use crate::folders::Folders;
+use crate::policy::Options;
+use crate::project::Project;
+use crate::text::{count, hang};
+use crate::workspace::{Workspace, locate};
+use crate::{audit, disk, runtime};
+
+/// Only ever given to the guards to judge.
+const FORCE_PUSH: &str = "git push --force origin main";
+
+#[derive(clap::Args)]
+pub(crate) struct Arguments {}
+
+pub(crate) fn run(_: Arguments) -> Result<u8> {
+    let (project, folders) = locate()?;
+    let mut findings = wiring::diagnose(&project.config_folder, &folders.home);
+    findings.push(match check_state_folder(&project, &folders) {
+        Ok(()) => Finding::Fine("the log and the gate's records can be written".into()),
+        Err(error) => {
+            Finding::Problem(error.hint(
+                "Nothing is logged, and the gate holds no turn. Make it writable, or set XDG_STATE_HOME.",
+            ))
+        }
+    });
+    match Workspace::open(project, folders, &Options::default()) {
+        Ok(workspace) => findings.extend(examine(&workspace)),
+        Err(error) => findings.push(Finding::Problem(error)),
+    }
+    if let Err(reason) = confinement::support() {
+        findings.push(Finding::Note(format!("programs that plugins start are not confined here: {reason}")));
+    }
+
+    for finding in &findings {
+        let (label, text) = match finding {
+            Finding::Fine(text) => ("ok", text.clone()),
+            Finding::Note(text) => ("note", text.clone()),
+            Finding::Problem(error) => ("PROBLEM", error.to_string()),
+        };
+        console::say(format_args!("{label:8}{}", hang(&text, 8)));
+    }
+    let problems = findings.iter().filter(|finding| matches!(finding, Finding::Problem(_))).count();
+    console::say(if problems == 0 {
+        "\nNo problems.".into()
+    } else {
+        format!("\n{}.", count(problems, "problem"))
+    });
+    Ok(u8::from(problems > 0))
+}
+
+fn check_state_folder(project: &Project, folders: &Folders) -> Result<()> {
+    for folder in [project.state_folder(folders), folders.sessions()] {
+        disk::create_private_folder(&folder)?;
+        tempfile::tempfile_in(&folder).context(format_args!("cannot write in {}", folder.display()))?;
+    }
+    let log = audit::file(project, folders);
+    if log.exists() {
+        File::options().append(true).open(&log).context(format_args!("cannot write {}", log.display()))?;
+    }
+    Ok(())
+}
+
+fn examine(workspace: &Arc<Workspace>) -> Vec<Finding> {
+    let Workspace { project, folders, policy } = &**workspace;
+    let mut faults = policy_faults(workspace);
+    faults.extend(runtime::prepare_all(workspace).err());
+    if !faults.is_empty() {
+        return faults.into_iter().map(Finding::Problem).collect();
+    }
+    let mut findings =
+        vec![Finding::Fine(format!("the config and {} load", count(policy.plugins.len(), "plugin")))];
+    if !policy.configured {
+        findings
+            .push(Finding::Note("this project has no tenter.toml, so guards run and checks do not".into()));
+    }
+    let waiting = policy.plugins.iter().filter(|plugin| !plugin.details().pending.is_empty());
+    let waiting: Vec<&str> = waiting.map(|plugin| plugin.name.as_str()).collect();
+    if !waiting.is_empty() {
+        let text = format!("what needs approval is skipped ({})", waiting.join(", "));
+        findings.push(match policy.configured {
+            true => Finding::Problem(Error::new(text).hint("Run `tenter trust`.")),
+            false => Finding::Note(text),
+        });
+    }
+
+    // The policy may let a force push through. The hook has to agree with it either way.
+    let judgement = judge(workspace, FORCE_PUSH);
+    let denying = judgement.reasons.first().filter(|_| judgement.decision == RuleVerdict::Deny);
+    for site in Site::all(&project.config_folder, &folders.home).filter(Site::is_wired) {
+        let label = site.label();
+        findings.push(match (wiring::fire(&site, &project.root, FORCE_PUSH), denying) {
+            (Ok(Some(answer)), Some(reason)) if answer.contains(&reason.rule) => {
+                Finding::Fine(format!("{label}: the hook was fired, and denied a force push"))
+            }
+            (Ok(_), None) => {
+                Finding::Note(format!("{label}: the hook runs, but this policy does not deny a force push"))
+            }
+            (Ok(answer), Some(_)) => {
+                let answer = answer.unwrap_or_else(|| "it let the call through".into());
+                let error = Error::new(format_args!(
+                    "{label}: the hook did not judge a force push as this tenter does: {answer}"
+                ));
+                Finding::Problem(error.hint("Check which `tenter` comes first on PATH."))
+            }
+            (Err(error), _) => Finding::Problem(error.about(label)),
+        });
+    }
+    findings
+}
+
+/// What would make every call fail: a missing plugin, or one that cannot run, as with a broken rule pack.
+pub(super) fn policy_faults(workspace: &Arc<Workspace>) -> Vec<Error> {
+    let missing = workspace.policy.unavailable.iter().map(|missing| missing.error.clone());
+    let failed = judge(workspace, "true").reasons.into_iter();
+    let failed =
+        failed.filter(|reason| reason.rule == guards::FAILED_RULE && reason.decision > RuleVerdict::Log);
+    missing.chain(failed.map(|reason| Error::new(reason.reason))).collect()
+}
+
+fn judge(workspace: &Arc<Workspace>, line: &str) -> Judgement {
+    let event = Event::before_shell(line, workspace.project.root.clone());
+    guards::judge(&Arc::new(Facts::new(event, workspace.clone())))
+}

@@ -1,0 +1,89 @@
+//! The real agent clients, offline against a scripted model. `drive.py` describes the scripts.
+
+mod claude;
+mod others;
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use crate::support::{Run, Scratch, have, repository};
+
+/// A gate that fails once the agent has written a text file.
+const FAILING_GATE: &str = r#"
+[settings.commands.always-fails]
+run = ["sh", "-c", "echo the tests are red; exit 1"]
+files = ["**/*.txt"]
+on = "stop"
+"#;
+
+/// A check on each edit, whose output names the file.
+const FAILING_CHECK: &str = r#"
+[settings.commands.no-drafts]
+run = ["sh", "-c", "echo \"draft found in $0\"; exit 1", "{file}"]
+files = ["**/*.txt"]
+on = "edit"
+"#;
+
+#[derive(Debug, Deserialize)]
+struct Session {
+    requests: Vec<Request>,
+    unplayed: usize,
+    output: String,
+    exit_code: Option<i32>,
+}
+
+#[derive(Debug, Deserialize)]
+struct Request {
+    conversation: String,
+    sent: String,
+}
+
+impl Session {
+    /// Checks what the model was sent after its first `turns` turns.
+    #[track_caller]
+    fn tells_model(&self, turns: usize, text: &str) {
+        let sent = &self.requests[turns].sent;
+        assert!(sent.contains(text), "expected {text:?} in:\n{sent}\n\n{}", self.output);
+    }
+
+    #[track_caller]
+    fn tells_user(&self, text: &str) {
+        assert!(self.output.contains(text), "expected {text:?} in:\n{}", self.output);
+    }
+
+    fn blocks(&self) -> usize {
+        self.requests.iter().filter(|request| request.sent.contains("the tests are red")).count()
+    }
+}
+
+/// A project with uncommitted work in `work.md`, or None if the client is not installed.
+fn project_for(client: &str) -> Option<Scratch> {
+    have(&[client]).then(|| {
+        let scratch = Scratch::new().with_tools(&[client]);
+        scratch.write("work.md", "committed\n");
+        scratch.commit("Start");
+        scratch.write("work.md", "uncommitted\n");
+        scratch
+    })
+}
+
+fn wired_for(client: &str, config: &str) -> Option<Scratch> {
+    let scratch = project_for(client)?;
+    scratch.tenter(&["init", "--yes", "--agent", client]).succeeds();
+    scratch.configure(config);
+    Some(scratch)
+}
+
+#[track_caller]
+fn drive(scratch: &Scratch, client: &str, script: Value) -> Session {
+    let mut command = scratch.command("python3");
+    command.arg("-B").arg(repository().join("tests/e2e/clients/drive.py")).arg(client);
+    let run = Run::of(&mut command, script.to_string().as_bytes()).succeeds();
+    let session: Session = serde_json::from_value(run.json()).unwrap();
+    assert_eq!((session.exit_code, session.unplayed), (Some(0), 0), "{}", session.output);
+    session
+}
+
+fn call(tool: &str, input: Value) -> Value {
+    json!({ "tool": tool, "input": input })
+}

@@ -1,0 +1,130 @@
+// The types of the WIT, which describes each field. They are laid out as the component model's canonical ABI lays
+// them out, so the host writes straight into them. No type changes within version 1 of the WIT.
+
+#ifndef TENTER_TYPES_H
+#define TENTER_TYPES_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define TENTER_LIST(type)  \
+    struct {               \
+        const type *items; \
+        size_t length;     \
+    }
+
+// `value` means something only if `present`.
+#define TENTER_OPTION(type) \
+    struct {                \
+        bool present;       \
+        type value;         \
+    }
+
+// Text or bytes. What the host gives has a NUL after it, so `data` is a C string too.
+typedef struct {
+    const char *data;
+    size_t length;
+} tenter_text;
+
+typedef TENTER_LIST(tenter_text) tenter_texts;
+typedef TENTER_LIST(uint32_t) tenter_indexes;
+typedef TENTER_OPTION(tenter_text) tenter_optional_text;
+
+typedef enum { TENTER_ALLOW, TENTER_LOG, TENTER_WARN, TENTER_ASK, TENTER_DENY } tenter_verdict;
+typedef enum { TENTER_ERROR, TENTER_NOTE, TENTER_SKIPPED } tenter_level;
+typedef enum { TENTER_SESSION, TENTER_PROJECT, TENTER_CACHE } tenter_scope;
+
+typedef struct {
+    tenter_text path, real, relative, zone, kind;
+    bool tenters_own;
+} tenter_place;
+
+typedef TENTER_LIST(tenter_place) tenter_places;
+
+typedef struct {
+    uint32_t number;
+    tenter_text text;
+} tenter_line;
+
+typedef struct {
+    tenter_place place;
+    tenter_text action;
+    TENTER_LIST(tenter_line) added, removed;
+} tenter_edit;
+
+typedef TENTER_LIST(tenter_edit) tenter_edits;
+
+typedef struct {
+    tenter_text text;
+    bool known;
+    tenter_text prefix;
+    bool glob;
+    tenter_texts matches;
+    tenter_indexes sources;
+} tenter_word;
+
+typedef struct {
+    tenter_text mode;
+    tenter_word target;
+} tenter_redirect;
+
+typedef struct {
+    tenter_text name;
+    tenter_word value;
+} tenter_assignment;
+
+typedef struct {
+    tenter_text program;
+    TENTER_LIST(tenter_word) words;
+    TENTER_LIST(tenter_texts) wrappers;
+    TENTER_LIST(tenter_assignment) assignments;
+    TENTER_LIST(tenter_redirect) redirects;
+    TENTER_OPTION(tenter_word) input;
+    tenter_indexes piped_from;
+    uint32_t pipeline;
+    tenter_optional_text folder, remote;
+    TENTER_OPTION(tenter_word) unknown_script;
+} tenter_command;
+
+typedef struct {
+    TENTER_LIST(tenter_command) commands;
+    tenter_texts problems;
+} tenter_analysis;
+
+typedef struct {
+    tenter_text path;
+    bool deleted;
+} tenter_changed_file;
+
+typedef TENTER_LIST(tenter_changed_file) tenter_changed_files;
+
+typedef struct {
+    uint32_t first, last;
+} tenter_line_range;
+
+typedef TENTER_LIST(tenter_line_range) tenter_line_ranges;
+
+typedef struct {
+    TENTER_OPTION(int32_t) status;
+    bool timed_out;
+    // `stdout` and `stderr` are macros in C.
+    tenter_text out, err;
+    uint32_t duration_ms;
+} tenter_output;
+
+typedef struct {
+    tenter_text path, stamp;
+} tenter_program;
+
+typedef struct {
+    tenter_text name, value;
+} tenter_header;
+
+typedef struct {
+    uint16_t status;
+    TENTER_LIST(tenter_header) headers;
+    tenter_text body;
+} tenter_response;
+
+#endif

@@ -1,0 +1,52 @@
+"""The decorators that connect the manifest's handler names to functions."""
+
+from collections.abc import Callable, Iterable
+from typing import Any, TypeVar
+
+from ._outcomes import Decision, Finding
+
+_Guard = TypeVar("_Guard", bound=Callable[[], Decision | Iterable[Decision] | None])
+_Check = TypeVar("_Check", bound=Callable[[], Finding | Iterable[Finding] | None])
+_Context = TypeVar("_Context", bound=Callable[[], str | None])
+_Command = TypeVar("_Command", bound=Callable[[list[str]], int])
+_Function = TypeVar("_Function", bound=Callable[..., object])
+
+defined: dict[tuple[str, str], Callable[..., Any]] = {}
+
+
+def _define(kind: str, name: str) -> Callable[[_Function], _Function]:
+    if not isinstance(name, str):
+        raise TypeError(f'@{kind} takes the name that plugin.toml gives it: @{kind}("name")')
+
+    def register(function: _Function) -> _Function:
+        if (kind, name) in defined:
+            raise ValueError(f"the {kind} `{name}` is defined twice")
+        defined[kind, name] = function
+        return function
+
+    return register
+
+
+def guard(name: str) -> Callable[[_Guard], _Guard]:
+    """Judges a tool call before it runs. It returns or yields decisions; none is a pass, an exception a deny."""
+    return _define("guard", name)
+
+
+def check(name: str) -> Callable[[_Check], _Check]:
+    """Inspects work after a tool call, or at the end of the turn. It returns or yields findings."""
+    return _define("check", name)
+
+
+def context(name: str) -> Callable[[_Context], _Context]:
+    """Gives the agent text at the start of a session or on a prompt."""
+    return _define("context", name)
+
+
+def tool(name: str) -> Callable[[_Function], _Function]:
+    """A tool that `tenter mcp` serves. Its docstring and annotated parameters describe it to the model."""
+    return _define("tool", name)
+
+
+def command(name: str) -> Callable[[_Command], _Command]:
+    """Runs as `tenter NAME ARGUMENTS...`. It takes the arguments and returns the exit status."""
+    return _define("command", name)

@@ -1,0 +1,33 @@
+// The few web globals that programmers and libraries take for granted and QuickJS lacks.
+
+import { log } from "./terminal.ts";
+import { decode, encode } from "./text.ts";
+
+class Utf8Encoder {
+  encode(text = ""): Uint8Array {
+    return encode(text);
+  }
+}
+
+class Utf8Decoder {
+  constructor(encoding = "utf-8") {
+    if (!/^utf-?8$/i.test(encoding)) throw new RangeError(`a plugin can decode only UTF-8, not ${encoding}`);
+  }
+
+  decode(bytes: Uint8Array | ArrayBuffer = new Uint8Array()): string {
+    return decode(new Uint8Array(bytes));
+  }
+}
+
+declare global {
+  /** Writes to the plugin's log. */
+  var console: Record<"log" | "debug" | "info" | "warn" | "error", typeof log>;
+  var TextEncoder: typeof Utf8Encoder;
+  var TextDecoder: typeof Utf8Decoder;
+  function btoa(binary: string): string;
+  function atob(base64: string): string;
+}
+
+globalThis.console = { log, debug: log, info: log, warn: log, error: log };
+globalThis.TextEncoder = Utf8Encoder;
+globalThis.TextDecoder = Utf8Decoder;

@@ -1,0 +1,10 @@
+/** How the plugin is configured. */
+
+import * as host from "tenter:plugin/settings@1.0.0";
+import { attempt } from "./host.ts";
+
+/** The manifest's defaults under the config's values, valid under the manifest's schema. */
+export const get = <T = Record<string, unknown>>(): T => JSON.parse(host.json());
+
+/** An environment variable, under the `env` grant. Null if it is not set. */
+export const variable = (name: string): string | null => attempt(() => host.variable(name));

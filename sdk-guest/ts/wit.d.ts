@@ -1,0 +1,105 @@
+// The imports of the WIT as componentize-qjs presents them. A function throws the error of its result.
+
+declare module "tenter:plugin/paths@1.0.0" {
+  export function resolve(path: string, folder: string | null): import("./paths.ts").Place;
+  export function project(): string;
+  export function home(): string;
+  export function ownPaths(): string[];
+}
+
+declare module "tenter:plugin/event@1.0.0" {
+  export function kind(): string;
+  export function session(): string | null;
+  export function inSubagent(): boolean;
+  export function folder(): string;
+  export function tool(): string | null;
+  export function agentTool(): string | null;
+  export function input(): string | null;
+  export function raw(): string;
+  export function commandLine(): string | null;
+  export function prompt(): string | null;
+  export function places(): import("./paths.ts").Place[];
+  export function searchGlobs(): string[];
+  export function edits(): Omit<import("./event.ts").Edit, "proposedContent" | "presentContent">[];
+  export function proposedContent(index: number): string | null;
+  export function presentContent(index: number): string | null;
+  export function hooksOff(): string | null;
+}
+
+declare module "tenter:plugin/shell@1.0.0" {
+  export function current(): import("./shell.ts").Analysis;
+  export function analyse(line: string, folder: string | null): import("./shell.ts").Analysis;
+}
+
+declare module "tenter:plugin/changes@1.0.0" {
+  export function files(): import("./changes.ts").ChangedFile[];
+  export function lines(path: string): import("./changes.ts").LineRange[];
+  export function compareWith(revision: string): void;
+  export function retries(): number;
+}
+
+declare module "tenter:plugin/files@1.0.0" {
+  export function read(path: string): Uint8Array | null;
+  export function write(path: string, content: Uint8Array): void;
+  export function find(glob: string): string[];
+  export function scratch(): string;
+}
+
+declare module "tenter:plugin/process@1.0.0" {
+  export interface Request {
+    name: string;
+    slots: [string, readonly string[]][];
+    folder: string | null;
+    input: Uint8Array | null;
+    timeoutMs: number | null;
+  }
+  export interface Output {
+    status: number | null;
+    timedOut: boolean;
+    stdout: Uint8Array;
+    stderr: Uint8Array;
+    durationMs: number;
+  }
+  export function locate(name: string, folder: string | null): import("./process.ts").Program | null;
+  export function run(requests: Request[]): import("./host.ts").Result<Output>[];
+}
+
+declare module "tenter:plugin/http@1.0.0" {
+  export interface Request {
+    method: string;
+    url: string;
+    headers: [string, string][];
+    body: Uint8Array;
+    timeoutMs: number;
+  }
+  export interface Response {
+    status: number;
+    headers: [string, string][];
+    body: Uint8Array;
+  }
+  export function send(requests: Request[]): import("./host.ts").Result<Response>[];
+}
+
+declare module "tenter:plugin/state@1.0.0" {
+  type Scope = import("./state.ts").Scope;
+  export function get(scope: Scope, key: string): Uint8Array | null;
+  export function set(scope: Scope, key: string, value: Uint8Array | null): void;
+  export function swap(scope: Scope, key: string, expected: Uint8Array | null, value: Uint8Array): boolean;
+}
+
+declare module "tenter:plugin/settings@1.0.0" {
+  export function json(): string;
+  export function variable(name: string): string | null;
+}
+
+declare module "tenter:plugin/records@1.0.0" {
+  export function status(): string;
+  export function gateHistory(): string;
+  export function evaluate(line: string): string;
+}
+
+declare module "tenter:plugin/terminal@1.0.0" {
+  export function log(message: string): void;
+  export function progress(message: string): void;
+  export function print(text: string): void;
+}

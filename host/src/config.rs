@@ -139,7 +139,8 @@ impl Config {
         // First, because a config for a later tenter may have keys that this one does not know.
         check_min_version(&file)?;
         file.check_format(FORMAT)?;
-        let config: Self = file.parse().map_err(|error| error.hint("Correct that line; `tenter doctor` checks it."))?;
+        let config: Self =
+            file.parse().map_err(|error| error.hint("Correct that line; `tenter doctor` checks it."))?;
         Ok(Self { file, ..config })
     }
 }

@@ -37,8 +37,10 @@ pub(crate) fn read(path: &Path) -> Result<Option<Vec<u8>>> {
 
 /// The text of a file, byte order mark included, or `None` if nothing is there.
 pub(crate) fn read_text(path: &Path) -> Result<Option<String>> {
-    let not_text =
-        |_| Error::new(format_args!("{} is not UTF-8 text", path.display())).hint("Save it with the encoding UTF-8.");
+    let not_text = |_| {
+        Error::new(format_args!("{} is not UTF-8 text", path.display()))
+            .hint("Save it with the encoding UTF-8.")
+    };
     read(path)?.map(|bytes| String::from_utf8(bytes).map_err(not_text)).transpose()
 }
 
@@ -58,7 +60,8 @@ pub(crate) fn write(path: &Path, bytes: &[u8]) -> Result<()> {
         let folder = target.parent().unwrap_or(&target);
         fs::create_dir_all(folder)?;
         let mut builder = tempfile::Builder::new();
-        let mut file = builder.prefix(".tenter-").permissions(Permissions::from_mode(0o666)).tempfile_in(folder)?;
+        let mut file =
+            builder.prefix(".tenter-").permissions(Permissions::from_mode(0o666)).tempfile_in(folder)?;
         if let Ok(metadata) = fs::metadata(&target) {
             file.as_file().set_permissions(metadata.permissions())?;
         }
@@ -115,6 +118,11 @@ pub(crate) fn normalise(path: &Path) -> PathBuf {
 
 /// Follows the links of an absolute path as the system would, also where its end does not exist yet.
 pub(crate) fn real_path(path: &Path) -> PathBuf {
+    real_path_below(Path::new("/"), path)
+}
+
+/// `real_path` for a path that may start with a folder known to be free of links, which is faster.
+pub(crate) fn real_path_below(known: &Path, path: &Path) -> PathBuf {
     fn follow(real: &mut PathBuf, path: &Path, links_left: &mut u32) {
         for part in path.components() {
             match part {
@@ -134,9 +142,14 @@ pub(crate) fn real_path(path: &Path) -> PathBuf {
             }
         }
     }
-    let mut real = PathBuf::new();
-    follow(&mut real, path, &mut { MOST_LINKS });
+    let mut real = known.to_owned();
+    follow(&mut real, path.strip_prefix(known).unwrap_or(path), &mut { MOST_LINKS });
     real
+}
+
+/// A path as plugins see it.
+pub(crate) fn path_text(path: &Path) -> String {
+    path.to_string_lossy().into_owned()
 }
 
 /// The way from one absolute folder to an absolute path: `.` if they are the same.
@@ -144,5 +157,5 @@ pub(crate) fn relative_path(from: &Path, to: &Path) -> String {
     let shared = from.components().zip(to.components()).take_while(|(left, right)| left == right).count();
     let up = from.components().skip(shared).map(|_| Component::ParentDir);
     let path: PathBuf = up.chain(to.components().skip(shared)).collect();
-    if path.as_os_str().is_empty() { ".".into() } else { path.to_string_lossy().into_owned() }
+    if path.as_os_str().is_empty() { ".".into() } else { path_text(&path) }
 }

@@ -22,6 +22,13 @@ impl Error {
         Self { usage: true, ..Self::new(message) }
     }
 
+    pub fn from_panic(panic: &(dyn std::any::Any + Send)) -> Self {
+        let text =
+            panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+        Self::new(format_args!("tenter itself crashed: {}", text.unwrap_or("no message")))
+            .hint("This is a bug in tenter. Please report it, with the call that caused it.")
+    }
+
     #[must_use]
     pub fn hint(self, hint: impl Display) -> Self {
         Self { hint: Some(hint.to_string()), ..self }

@@ -116,7 +116,10 @@ pub(crate) enum Change {
     Write(String),
     Delete,
     /// The proposed text is made from the present text: the file's own, or that of the file being moved.
-    Transform { moved_from: Option<String>, apply: Transform },
+    Transform {
+        moved_from: Option<String>,
+        apply: Transform,
+    },
 }
 
 pub(crate) struct SettingsChange {
@@ -143,7 +146,10 @@ impl Event {
 
     /// A shell line that is about to run.
     pub fn before_shell(line: &str, folder: PathBuf) -> Self {
-        let call = Call { command_line: Some(line.into()), ..Call::new(Tool::Shell, "shell", json!({ "command": line })) };
+        let call = Call {
+            command_line: Some(line.into()),
+            ..Call::new(Tool::Shell, "shell", json!({ "command": line }))
+        };
         Self { call: Some(call), ..Self::new(EventKind::BeforeTool, folder) }
     }
 

@@ -90,7 +90,9 @@ impl<'de> Deserialize<'de> for Pattern {
 }
 
 /// For `deserialize_with`: people may write one string where a list is meant.
-pub(crate) fn one_or_many<'de, D: Deserializer<'de>, T: Deserialize<'de>>(input: D) -> Result<Vec<T>, D::Error> {
+pub(crate) fn one_or_many<'de, D: Deserializer<'de>, T: Deserialize<'de>>(
+    input: D,
+) -> Result<Vec<T>, D::Error> {
     struct List<T>(std::marker::PhantomData<T>);
 
     impl<'de, T: Deserialize<'de>> Visitor<'de> for List<T> {
@@ -109,7 +111,11 @@ pub(crate) fn one_or_many<'de, D: Deserializer<'de>, T: Deserialize<'de>>(input:
         }
     }
 
-    if input.is_human_readable() { input.deserialize_any(List(std::marker::PhantomData)) } else { Vec::deserialize(input) }
+    if input.is_human_readable() {
+        input.deserialize_any(List(std::marker::PhantomData))
+    } else {
+        Vec::deserialize(input)
+    }
 }
 
 #[cfg(test)]

@@ -69,7 +69,8 @@ impl Project {
         };
 
         let below_top = root.strip_prefix(&checkout.top).unwrap_or(Path::new("")).to_owned();
-        let id = Digest::of_parts([&checkout.shared, &below_top].map(|path| path.as_os_str().as_encoded_bytes()));
+        let id =
+            Digest::of_parts([&checkout.shared, &below_top].map(|path| path.as_os_str().as_encoded_bytes()));
         let mut project = Self { config_folder: root.clone(), root, in_git: true, id: id.short() };
         // An agent can move into another worktree of the repository that it was started in.
         if start.is_some_and(|start| start != current)
@@ -107,7 +108,10 @@ fn root_above(from: &Path, checkout: Option<&Checkout>, home: &Path) -> PathBuf 
     // A submodule or a vendored clone belongs to the configured repository around it.
     let around = || {
         let above = checkout.top.ancestors().skip(1).take_while(|folder| *folder != home);
-        above.filter(|_| !checkout.is_linked_worktree).filter(has_config).find(|folder| folder.join(".git").exists())
+        above
+            .filter(|_| !checkout.is_linked_worktree)
+            .filter(has_config)
+            .find(|folder| folder.join(".git").exists())
     };
     within.or_else(around).unwrap_or(&checkout.top).to_owned()
 }

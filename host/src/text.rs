@@ -2,11 +2,22 @@
 
 use std::borrow::Cow;
 
-/// Escapes what a terminal would act on, and what would reorder the text around it.
+/// Whether a terminal would act on it, or reorder the text around it.
+fn acts(c: char) -> bool {
+    (c.is_control() && !matches!(c, '\n' | '\t'))
+        || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// The same JSON value, with the characters that serde leaves raw and a terminal acts on escaped.
+pub(crate) fn json_safe(json: &str) -> Cow<'_, str> {
+    if !json.contains(acts) {
+        return json.into();
+    }
+    json.chars().map(|c| if acts(c) { format!("\\u{:04x}", u32::from(c)) } else { c.into() }).collect()
+}
+
+/// Escapes what a terminal would act on.
 pub(crate) fn printable(text: &str) -> Cow<'_, str> {
-    let acts = |c: char| {
-        (c.is_control() && !matches!(c, '\n' | '\t')) || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
-    };
     if !text.contains(acts) {
         return text.into();
     }
@@ -29,6 +40,16 @@ pub(crate) fn shorten(text: &str, most: usize) -> Cow<'_, str> {
         (Some(last), Some(_)) => format!("{}…", &text[..last]).into(),
         _ => text.into(),
     }
+}
+
+/// Like `shorten`, but cuts the middle: a tool's output often ends with its summary.
+pub(crate) fn excerpt(text: &str, most: usize) -> Cow<'_, str> {
+    let length = text.chars().count();
+    if length <= most {
+        return text.into();
+    }
+    let end: String = text.chars().skip(length - most / 3).collect();
+    format!("{}{end}", shorten(text, most - most / 3)).into()
 }
 
 /// "1 file", "2 files".

@@ -27,14 +27,16 @@ impl TomlFile {
     }
 
     pub fn parse<T: DeserializeOwned>(&self) -> Result<T> {
-        toml::from_str(&self.text).map_err(|error| self.error(error.span().map(|span| span.start), error.message()))
+        toml::from_str(&self.text)
+            .map_err(|error| self.error(error.span().map(|span| span.start), error.message()))
     }
 
     /// Refuses a later `format` before its unknown keys can confuse.
     pub fn check_format(&self, newest: i64) -> Result<()> {
         match self.parse::<toml::Table>()?.get("format").and_then(toml::Value::as_integer) {
             Some(format) if format > newest => {
-                let message = format!("format {format} is newer than this tenter, which reads format {newest}");
+                let message =
+                    format!("format {format} is newer than this tenter, which reads format {newest}");
                 Err(self.error_at(&["format"], message).hint(crate::UPGRADE_HINT))
             }
             Some(..=0) => Err(self.error_at(&["format"], "the first format is 1")),
@@ -58,9 +60,10 @@ impl TomlFile {
         let (mut value, mut found) = (&root, (None, 0));
         for key in keys.iter().map(AsRef::as_ref) {
             let next = match value {
-                DeValue::Table(table) => {
-                    table.iter().find(|(name, _)| name.get_ref() == key).map(|(name, item)| (name.span(), item))
-                }
+                DeValue::Table(table) => table
+                    .iter()
+                    .find(|(name, _)| name.get_ref() == key)
+                    .map(|(name, item)| (name.span(), item)),
                 DeValue::Array(items) => {
                     key.parse().ok().and_then(|index: usize| items.get(index)).map(|item| (item.span(), item))
                 }

@@ -6,9 +6,17 @@ use std::io::{self, IsTerminal, Write};
 use crate::error::{Context, Error, Result};
 use crate::text::printable;
 
-/// A line on standard output. A closed pipe ends the command quietly, as it does for `cat`.
+/// A line on standard output.
 pub(crate) fn say(text: impl Display) {
-    if writeln!(io::stdout(), "{}", printable(text.to_string().trim_end_matches('\n'))).is_err() {
+    write(&format!("{}\n", text.to_string().trim_end_matches('\n')));
+}
+
+/// A closed pipe ends the command quietly, as it does for `cat`.
+pub(crate) fn write(text: &str) {
+    // A diff of a file with CRLF line endings must keep them.
+    let pieces: Vec<_> = text.split("\r\n").map(printable).collect();
+    let mut stdout = io::stdout();
+    if stdout.write_all(pieces.join("\r\n").as_bytes()).and_then(|()| stdout.flush()).is_err() {
         crate::exit(141);
     }
 }

@@ -7,7 +7,6 @@ use toml_edit::{DocumentMut, Item, Table, Value};
 use super::console;
 use crate::agents::AgentName;
 use crate::agents::wiring::{self, AGENTS, FileChange, Finding, Plan, Site};
-use crate::config::Config;
 use crate::error::{Context, Error, Result};
 use crate::event::EventKind;
 use crate::folders::Folders;

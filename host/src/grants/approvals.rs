@@ -36,7 +36,11 @@ impl Approvals {
         approvals.filter(|approvals| approvals.format == FORMAT).unwrap_or_default()
     }
 
-    pub fn update(project: Option<&Project>, folders: &Folders, change: impl FnOnce(&mut Self)) -> Result<()> {
+    pub fn update(
+        project: Option<&Project>,
+        folders: &Folders,
+        change: impl FnOnce(&mut Self),
+    ) -> Result<()> {
         let file = Self::file(project, folders);
         let _lock = disk::lock(&file.with_extension("lock"))?;
         let stored = disk::read_record::<serde_json::Value>(&file);

@@ -53,7 +53,8 @@ impl Files {
 
     fn cover(&self, other: &Self) -> bool {
         let holds = |folder: &str| folder == "." || other.glob.text().starts_with(&format!("{folder}/"));
-        self.whole_folder().is_some_and(holds) || (self.glob == other.glob && is_subset(&self.within, &other.within))
+        self.whole_folder().is_some_and(holds)
+            || (self.glob == other.glob && is_subset(&self.within, &other.within))
     }
 }
 

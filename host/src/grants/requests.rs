@@ -26,16 +26,21 @@ pub(crate) fn requested(manifest: &Manifest, settings: &Value, configs: &[&Plugi
 }
 
 fn capabilities_of(access: &Access, settings: &Value) -> Vec<Capability> {
-    let (outside, inside): (Vec<_>, Vec<_>) = access.read.iter().cloned().partition(|glob| names_outside_file(glob.text()));
+    let (outside, inside): (Vec<_>, Vec<_>) =
+        access.read.iter().cloned().partition(|glob| names_outside_file(glob.text()));
     let at = |pointer: &String| settings.pointer(pointer);
     let mut all: Vec<_> = files_of(&inside).map(Capability::Read).collect();
     all.extend(outside.iter().map(|file| Capability::ReadOutside(file.text().into())));
     all.extend(files_of(&access.write).map(Capability::Write));
     all.extend(access.env.iter().cloned().map(Capability::Variable));
     all.extend(access.hosts.iter().map(|host| Capability::Host(host.to_ascii_lowercase())));
-    all.extend(access.hosts_from.iter().filter_map(at).flat_map(strings).filter_map(host_of).map(Capability::Host));
+    all.extend(
+        access.hosts_from.iter().filter_map(at).flat_map(strings).filter_map(host_of).map(Capability::Host),
+    );
     let tables = access.run_from.iter().filter_map(at).filter_map(Value::as_object);
-    all.extend(tables.flatten().filter_map(|(name, entry)| Some(Capability::Run(name.clone(), program_of(entry)?))));
+    all.extend(
+        tables.flatten().filter_map(|(name, entry)| Some(Capability::Run(name.clone(), program_of(entry)?))),
+    );
     all.extend(access.state.then_some(Capability::State));
     all.extend(access.records.then_some(Capability::Records));
     all
@@ -76,7 +81,8 @@ fn program_of(entry: &Value) -> Option<Box<Program>> {
 
 fn configure(mut grant: Grant, config: &&PluginConfig) -> Option<Grant> {
     let Narrowing { on, read, write, run, env, hosts, state, records } = &config.grant;
-    let listed = |limit: &Option<Vec<Pattern>>, name: &str| limit.as_ref().is_none_or(|list| any_matches(list, name));
+    let listed =
+        |limit: &Option<Vec<Pattern>>, name: &str| limit.as_ref().is_none_or(|list| any_matches(list, name));
     let narrow = |files: &mut Files, limit: &Option<Vec<Pattern>>| {
         files.within.extend(limit.clone());
         limit.as_ref().is_none_or(|list| !list.is_empty())

@@ -67,11 +67,15 @@ fn files_phrase(files: &Files) -> String {
 }
 
 fn program_phrase(program: &Program) -> String {
-    let quoted = |word: &String| if word.contains(char::is_whitespace) { format!("{word:?}") } else { word.clone() };
+    let quoted =
+        |word: &String| if word.contains(char::is_whitespace) { format!("{word:?}") } else { word.clone() };
     let settings = program.env.iter().map(|(name, value)| format!("{name}={}", quoted(value)));
-    let words: Vec<_> = settings.chain([program.program.join("|")]).chain(program.args.iter().map(quoted)).collect();
+    let words: Vec<_> =
+        settings.chain([program.program.join("|")]).chain(program.args.iter().map(quoted)).collect();
     let mut phrase = format!("run `{}`", words.join(" "));
-    for (label, items) in [("also from", &program.search), ("seeing", &program.pass_env), ("writing", &program.writes)] {
+    for (label, items) in
+        [("also from", &program.search), ("seeing", &program.pass_env), ("writing", &program.writes)]
+    {
         if !items.is_empty() {
             let _ = write!(phrase, ", {label} {}", items.join(" "));
         }

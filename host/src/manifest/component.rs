@@ -34,8 +34,11 @@ impl<'a> Outline<'a> {
         for payload in Parser::new(0).parse_all(bytes) {
             match payload.context(&damaged)? {
                 Payload::Version { encoding: Encoding::Module, .. } if depth == 0 => {
-                    let error = Error::new(format_args!("{name} is a core WebAssembly module, not a component"));
-                    return Err(error.hint("Build it for wasm32-wasip2, or wrap it with `wasm-tools component new`."));
+                    let error =
+                        Error::new(format_args!("{name} is a core WebAssembly module, not a component"));
+                    return Err(
+                        error.hint("Build it for wasm32-wasip2, or wrap it with `wasm-tools component new`.")
+                    );
                 }
                 Payload::Version { .. } => depth += 1,
                 Payload::End(_) => depth -= 1,
@@ -97,7 +100,8 @@ pub(crate) fn read_manifest(bytes: &[u8], name: &str) -> Result<Manifest> {
         let interface = format!("{}/{}", wit::PACKAGE, kind.name());
         if !outline.exports.iter().any(|id| id.split('@').next() == Some(&interface)) {
             let declared = format!("the {} `{}`", kind.name(), handler.name);
-            let error = Error::new(format_args!("{name} declares {declared} but does not export {interface}"));
+            let error =
+                Error::new(format_args!("{name} declares {declared} but does not export {interface}"));
             return Err(error.hint("Export it from the code, or take it out of plugin.toml."));
         }
     }
@@ -120,7 +124,9 @@ pub(crate) fn with_manifest(bytes: &[u8], name: &str, manifest: &str) -> Result<
     let body = [&[SECTION.len() as u8], SECTION.as_bytes(), manifest.as_bytes()].concat();
     output.push(0);
     // The size is LEB128, here padded to its five bytes.
-    output.extend((0..5).map(|index| (body.len() >> (7 * index)) as u8 & 0x7f | if index < 4 { 0x80 } else { 0 }));
+    output.extend(
+        (0..5).map(|index| (body.len() >> (7 * index)) as u8 & 0x7f | if index < 4 { 0x80 } else { 0 }),
+    );
     output.extend(body);
     Ok(output)
 }

@@ -209,7 +209,9 @@ impl Manifest {
     }
 
     pub fn handlers(&self) -> impl Iterator<Item = (HandlerKind, &Handler)> {
-        HandlerKind::ALL.into_iter().flat_map(|kind| self.handlers_of(kind).iter().map(move |one| (kind, one)))
+        HandlerKind::ALL
+            .into_iter()
+            .flat_map(|kind| self.handlers_of(kind).iter().map(move |one| (kind, one)))
     }
 }
 

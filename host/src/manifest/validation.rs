@@ -48,7 +48,11 @@ fn check_handler(kind: HandlerKind, handler: &Handler, earlier: &[Handler]) -> R
     }
     if let Some(event) = handler.on.iter().find(|event| !kind.events().contains(event)) {
         let events: Vec<_> = kind.events().iter().map(|event| event.name()).collect();
-        return Err(format!("a {kind_name} cannot run on `{}`, only on: {}", event.name(), events.join(", ")));
+        return Err(format!(
+            "a {kind_name} cannot run on `{}`, only on: {}",
+            event.name(),
+            events.join(", ")
+        ));
     }
     if let Some(pointer) = handler.when.fields.keys().find(|pointer| !pointer.starts_with('/')) {
         return Err(format!("`{pointer}` in `when.fields` is not a JSON pointer: write `/{pointer}`"));
@@ -68,7 +72,9 @@ fn check_access(access: &Access) -> Result<(), String> {
     if let Some(glob) = in_project.find(|glob| names_outside_file(glob) || !stays_inside(glob)) {
         return Err(format!("`{glob}` is not inside the project"));
     }
-    if let Some(glob) = access.read.iter().find(|glob| names_outside_file(glob.text()) && glob.text().contains('*')) {
+    if let Some(glob) =
+        access.read.iter().find(|glob| names_outside_file(glob.text()) && glob.text().contains('*'))
+    {
         return Err(format!("`{}` is outside the project, so it must name one file", glob.text()));
     }
     match access.hosts.iter().find(|host| host.is_empty() || host.contains(['/', '*', '@'])) {

@@ -1,6 +1,7 @@
 //! The configs, locks, manifests and approvals, resolved into what a hook needs.
 
 mod cache;
+mod layers;
 mod resolve;
 mod settings;
 
@@ -10,7 +11,7 @@ use std::sync::OnceLock;
 
 use serde::{Deserialize, Serialize};
 
-use crate::config::{OnError, RuleVerdict};
+use crate::config::{Config, OnError, RuleVerdict};
 use crate::digest::Digest;
 use crate::error::{Error, Result};
 use crate::event::EventKind;
@@ -19,7 +20,8 @@ use crate::grants::Grant;
 use crate::manifest::Handler;
 use crate::project::Project;
 
-pub(crate) use resolve::{Candidate, Layers};
+pub(crate) use layers::Layers;
+pub(crate) use resolve::{Candidate, USER_PACK_READER};
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Policy {
@@ -67,7 +69,10 @@ pub(crate) struct Plugin {
 pub(crate) enum Origin {
     BuiltIn,
     /// In the project or the store. `stamp` is from when its digest was checked.
-    File { path: PathBuf, stamp: String },
+    File {
+        path: PathBuf,
+        stamp: String,
+    },
 }
 
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -111,7 +116,24 @@ impl Policy {
 
     /// The built-in plugins as they come, for when the configs cannot be read.
     pub fn built_in(project: &Project, folders: &Folders) -> Result<Self> {
-        Layers::empty(project, folders).into_policy(Candidate::built_ins()?)
+        resolve::assemble(Layers::empty(project, folders), Candidate::built_ins()?, Vec::new())
+    }
+
+    /// One plugin alone, with all that it asks for approved and `config` as the project's config.
+    pub fn on_trial(
+        candidate: Candidate,
+        config: Config,
+        project: &Project,
+        folders: &Folders,
+    ) -> Result<Self> {
+        let mut layers = Layers { configured: true, approves_all: true, ..Layers::empty(project, folders) };
+        layers.project.config = config;
+        resolve::assemble(layers, vec![candidate], Vec::new())
+    }
+
+    /// Makes the next hook resolve the policy again.
+    pub fn forget_cached(project: &Project, folders: &Folders) {
+        cache::forget(project, folders);
     }
 
     pub fn plugin(&self, name: &str) -> Option<&Plugin> {

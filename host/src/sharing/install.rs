@@ -6,7 +6,6 @@ use super::lock::{Lock, Pin, Scope};
 use super::source::Source;
 use super::trust::TrustRules;
 use super::{fetch, review, store};
-use crate::config::Config;
 use crate::digest::Digest;
 use crate::error::{Error, Result};
 use crate::folders::Folders;
@@ -51,7 +50,7 @@ impl<'a> Installer<'a> {
         let scope = Scope::new(project, folders, for_user);
         let mut layers = Layers::read(project, folders, &Options::default())?;
         if for_user {
-            layers.project = Config::default();
+            layers.project = Default::default();
         }
         Ok(Self { scope, rules: TrustRules::of_user(folders)?, lock: Lock::read(scope)?, layers, project })
     }

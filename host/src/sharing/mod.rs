@@ -78,7 +78,7 @@ pub(crate) fn installed(
 
 /// The built-ins' names, and the one under which the user's own rule packs run.
 fn is_reserved(name: &str) -> bool {
-    crate::builtins::find(name).is_some() || name == "user-rules"
+    crate::builtins::find(name).is_some() || name == crate::policy::USER_PACK_READER
 }
 
 fn open(name: &str, pin: &Pin, scope: Scope, rules: &TrustRules) -> Result<Opened> {

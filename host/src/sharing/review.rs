@@ -7,7 +7,6 @@ use super::lock::Pin;
 use super::oci;
 use super::source::Source;
 use crate::builtins;
-use crate::config::Config;
 use crate::error::{Error, Result};
 use crate::folders::Folders;
 use crate::grants::approvals::Approvals;
@@ -206,9 +205,9 @@ pub(crate) fn check_carried_policy(manifest: &Manifest, project: &Project, folde
         let target = read_manifest(built_in.bytes, built_in.name)?;
         if let Some(settings) = settings {
             let mut layers = Layers::read(project, folders, &Options::default())?;
-            (layers.project, layers.user) = (Config::default(), Config::default());
-            layers.project.settings.insert(target.name.clone(), settings.clone());
-            layers.project.file.name.clone_from(&subject);
+            (layers.project, layers.user) = Default::default();
+            layers.project.config.settings.insert(target.name.clone(), settings.clone());
+            layers.project.config.file.name.clone_from(&subject);
             layers.grants_for(&target)?;
         }
         let is_unknown =

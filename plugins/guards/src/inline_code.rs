@@ -111,12 +111,6 @@ pub fn code(command: &SimpleCommand) -> Option<Code> {
 }
 
 impl Code {
-    /// The string literals, in order.
-    pub fn string_literals(&self) -> Vec<String> {
-        let text = |token| if let Token::Text(text) = token { Some(text) } else { None };
-        self.tokens().into_iter().filter_map(text).collect()
-    }
-
     pub fn tokens(&self) -> Vec<Token> {
         let in_name = |letter: char| letter.is_alphanumeric() || letter == '_';
         let slashes = matches!(self.language, Language::JavaScript | Language::Php);
@@ -181,7 +175,9 @@ mod tests {
     use super::*;
 
     fn literals(words: &[&str]) -> Option<Vec<String>> {
-        code(&SimpleCommand::literal(words.iter().copied())).map(|code| code.string_literals())
+        let text = |token| if let Token::Text(text) = token { Some(text) } else { None };
+        let code = code(&SimpleCommand::literal(words.iter().copied()))?;
+        Some(code.tokens().into_iter().filter_map(text).collect())
     }
 
     #[test]

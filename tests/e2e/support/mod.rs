@@ -1,9 +1,12 @@
 //! What every end-to-end test starts from: a scratch project and home, and the real binary.
 
 mod answer;
+pub mod cases;
+mod probe;
 mod scratch;
 mod tools;
 
 pub use answer::Run;
+pub use probe::probe;
 pub use scratch::Scratch;
-pub use tools::{have, repository, tools_folder};
+pub use tools::{have, have_landlock, have_mount_namespaces, repository, tools_folder};

@@ -3,14 +3,24 @@
 use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
 use std::fs;
+use std::net::TcpListener;
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::LazyLock;
 
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
 use super::{Run, tools};
+
+/// A proxy that hangs up, so that no test can reach an outside service by mistake.
+static DEAD_END: LazyLock<String> = LazyLock::new(|| {
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let address = format!("http://{}", listener.local_addr().unwrap());
+    std::thread::spawn(move || listener.incoming().for_each(drop));
+    address
+});
 
 pub struct Scratch {
     pub project: PathBuf,
@@ -34,6 +44,8 @@ impl Scratch {
             ("PATH".into(), tools::search_path(&[])),
             ("LANG".into(), "C.UTF-8".into()),
             ("HOME".into(), home.clone().into()),
+            ("HTTPS_PROXY".into(), DEAD_END.as_str().into()),
+            ("NO_PROXY".into(), "127.0.0.1,localhost".into()),
         ]);
         let scratch = Self { project, home, session: "session-1".into(), env, root };
         scratch.write(scratch.home.join(".gitconfig"), "[user]\nname = Test\nemail = test@example.com\n");
@@ -70,7 +82,8 @@ impl Scratch {
     /// Makes the developer's own Rust toolchain usable from the scratch home.
     #[must_use]
     pub fn with_rust(mut self) -> Self {
-        let folder = |name, default| std::env::var_os(name).unwrap_or(tools::real_home().join(default).into());
+        let folder =
+            |name, default| std::env::var_os(name).unwrap_or(tools::real_home().join(default).into());
         self.env.insert("RUSTUP_HOME".into(), folder("RUSTUP_HOME", ".rustup"));
         self.env.insert("CARGO_HOME".into(), folder("CARGO_HOME", ".cargo"));
         let path = self.env.get_mut("PATH").unwrap();

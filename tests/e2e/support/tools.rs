@@ -26,13 +26,31 @@ pub fn tools_folder(group: &str) -> PathBuf {
 /// Whether these groups are installed. If not, says so past the test runner's capture, or fails in CI.
 #[must_use]
 pub fn have(groups: &[&str]) -> bool {
-    let missing: Vec<_> = groups.iter().filter(|group| !tools_folder(group).with_extension("done").exists()).collect();
-    if missing.is_empty() {
-        return true;
-    }
-    assert!(env::var_os("CI").is_none(), "the tools {missing:?} are not installed, and CI may skip nothing");
+    let missing: Vec<_> =
+        groups.iter().filter(|group| !tools_folder(group).with_extension("done").exists()).collect();
+    missing.is_empty() || skip(&format!("the tools {missing:?} are not installed; run scripts/setup-tools"))
+}
+
+/// Whether the kernel can confine both writes and the network. If not, as for `have`.
+#[must_use]
+pub fn have_landlock() -> bool {
+    use landlock::{AccessNet, CompatLevel, Compatible, Ruleset, RulesetAttr};
+    let ruleset = Ruleset::default().set_compatibility(CompatLevel::HardRequirement);
+    ruleset.handle_access(AccessNet::ConnectTcp).is_ok()
+        || skip("this kernel's Landlock is missing or too old")
+}
+
+/// Whether a test can mount file systems that only it sees. If not, as for `have`.
+#[must_use]
+pub fn have_mount_namespaces() -> bool {
+    let status = std::process::Command::new("unshare").args(["--map-root-user", "--mount", "true"]).status();
+    status.is_ok_and(|status| status.success()) || skip("`unshare` cannot make a mount namespace here")
+}
+
+fn skip(why: &str) -> bool {
+    assert!(env::var_os("CI").is_none(), "{why}, and CI may skip nothing");
     let test = std::thread::current().name().unwrap_or_default().to_owned();
-    writeln!(std::io::stderr(), "\n*** SKIPPED {test}: run scripts/setup-tools for {missing:?} ***").unwrap();
+    writeln!(std::io::stderr(), "\n*** SKIPPED {test}: {why} ***").unwrap();
     false
 }
 

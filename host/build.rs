@@ -1,0 +1,28 @@
+//! Lists the built-in plugins with their digests, so that no hook has to hash them.
+
+use std::error::Error;
+use std::fmt::Write;
+use std::path::PathBuf;
+use std::{env, fs};
+
+use sha2::{Digest, Sha256};
+
+fn main() -> Result<(), Box<dyn Error>> {
+    println!("cargo::rerun-if-changed=builtin");
+    // `include_dir` does not notice new files.
+    println!("cargo::rerun-if-changed=assets");
+    let mut files: Vec<_> =
+        fs::read_dir("builtin")?.map(|entry| Ok(entry?.path())).collect::<std::io::Result<_>>()?;
+    files.retain(|file| file.extension().is_some_and(|extension| extension == "wasm"));
+    files.sort();
+
+    let mut list = String::from("&[");
+    for file in files {
+        let name = file.file_stem().ok_or("a built-in plugin has no name")?;
+        let digest: [u8; 32] = Sha256::digest(fs::read(&file)?).into();
+        let bytes = format!("include_bytes!(concat!(env!(\"CARGO_MANIFEST_DIR\"), \"/\", {file:?}))");
+        write!(list, "BuiltIn {{ name: {name:?}, bytes: {bytes}, digest: Digest({digest:?}) }},")?;
+    }
+    fs::write(PathBuf::from(env::var("OUT_DIR")?).join("builtins.rs"), list + "]")?;
+    Ok(())
+}

@@ -1,0 +1,150 @@
+//! The audit log: one JSON line for each guarded call, check result and tool call.
+
+/// Shared with the plugins, so that what the guards call a secret is what the log hides.
+#[allow(dead_code)]
+mod credentials;
+pub(crate) mod reading;
+mod redaction;
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::os::unix::fs::{FileExt, MetadataExt, OpenOptionsExt};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use serde::Serialize;
+use serde_json::Value;
+
+use crate::digest::Digest;
+use crate::facts::Facts;
+use crate::folders::Folders;
+use crate::policy::Plugin;
+use crate::project::Project;
+use crate::{disk, text};
+
+pub(crate) use redaction::redacted;
+
+const FORMAT: u32 = 1;
+const ROTATE_AT_BYTES: u64 = 16 << 20;
+const ROTATED_FILES_KEPT: usize = 16;
+
+#[derive(Serialize)]
+pub(crate) struct Entry<'a> {
+    format: u32,
+    ts: String,
+    event: &'static str,
+    session: Option<String>,
+    pub tool: Option<&'static str>,
+    pub agent_tool: Option<String>,
+    pub args: Value,
+    pub decision: &'static str,
+    pub rule: Option<String>,
+    plugin: Option<&'a str>,
+    digest: Option<Digest>,
+    duration_ms: f64,
+    /// What the decision would have been without observe mode.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub would: Option<&'static str>,
+    /// The handler, for a check.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub check: Option<&'a str>,
+    /// Every rule that applied, the deciding one included.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub matched: Vec<Matched<'a>>,
+}
+
+#[derive(Serialize, PartialEq)]
+pub(crate) struct Matched<'a> {
+    pub plugin: &'a str,
+    pub rule: String,
+    pub decision: &'static str,
+}
+
+impl<'a> Entry<'a> {
+    pub fn new(
+        facts: &Facts,
+        decision: &'static str,
+        plugin: Option<&'a Plugin>,
+        duration: Duration,
+    ) -> Self {
+        let (event, call) = (&facts.event, facts.event.call.as_ref());
+        let changed_settings =
+            || serde_json::json!({ "file_path": event.settings_change.as_ref()?.path }).into();
+        Self {
+            format: FORMAT,
+            ts: format!("{:.3}", jiff::Timestamp::now()),
+            event: event.kind.name(),
+            session: event.session.as_deref().map(|id| text::shorten(id, 200).into()),
+            tool: call.map(|call| call.tool.name()),
+            agent_tool: call.map(|call| text::shorten(&call.agent_tool, 200).into()),
+            args: call
+                .map(|call| redaction::cut_and_redacted(&call.input))
+                .or_else(changed_settings)
+                .unwrap_or(serde_json::json!({})),
+            decision,
+            rule: None,
+            plugin: plugin.map(|plugin| plugin.name.as_str()),
+            digest: plugin.map(|plugin| plugin.digest),
+            duration_ms: (duration.as_secs_f64() * 1e5).round() / 100.0,
+            would: None,
+            check: None,
+            matched: Vec::new(),
+        }
+    }
+
+    /// A failure to log changes no verdict. `doctor` finds a state folder that cannot be written.
+    pub fn write(mut self, facts: &Facts) {
+        self.matched.dedup();
+        self.matched.truncate(20);
+        if std::env::var_os("TENTER_PROBE").is_none()
+            && let Ok(line) = serde_json::to_string(&self)
+        {
+            let _ =
+                append(&file(&facts.workspace.project, &facts.workspace.folders), &text::json_safe(&line));
+        }
+    }
+}
+
+pub(crate) fn file(project: &Project, folders: &Folders) -> PathBuf {
+    project.state_folder(folders).join("audit.jsonl")
+}
+
+fn append(path: &Path, line: &str) -> io::Result<()> {
+    let open = || {
+        File::options()
+            .read(true)
+            .append(true)
+            .create(true)
+            .mode(0o600)
+            .custom_flags(libc::O_NONBLOCK)
+            .open(path)
+    };
+    let mut log = open().or_else(|_| {
+        let _ = disk::create_private_folder(path.parent().unwrap_or(path));
+        open()
+    })?;
+    let locked = lock_briefly(&log);
+    let metadata = log.metadata()?;
+    // A full disk can leave half a line, which must not swallow this one.
+    let mut last = [b'\n'];
+    if let Some(end) = metadata.len().checked_sub(1) {
+        log.read_exact_at(&mut last, end)?;
+    }
+    log.write_all([if last == [b'\n'] { "" } else { "\n" }, line, "\n"].concat().as_bytes())?;
+
+    // Another hook may have moved the full file since this one opened it.
+    if locked && metadata.len() >= ROTATE_AT_BYTES && fs::metadata(path)?.ino() == metadata.ino() {
+        fs::rename(
+            path,
+            path.with_extension(format!("{:020}.jsonl", jiff::Timestamp::now().as_nanosecond())),
+        )?;
+        reading::rotated_files(path).iter().rev().skip(ROTATED_FILES_KEPT).try_for_each(fs::remove_file)?;
+    }
+    Ok(())
+}
+
+/// A stopped process can hold the lock for ever, and no verdict may wait for the log. Without the lock, one
+/// write in append mode still keeps a line whole.
+fn lock_briefly(log: &File) -> bool {
+    (0..500).any(|_| log.try_lock().inspect_err(|_| std::thread::sleep(Duration::from_millis(1))).is_ok())
+}

@@ -1,0 +1,138 @@
+//! What a handler logged and what was refused to it. It outlives a guest that crashes or hangs.
+
+use std::io;
+use std::pin::Pin;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::task::{Context, Poll};
+
+use tokio::io::AsyncWrite;
+use wasmtime_wasi::cli::{IsTerminal, StdoutStream};
+use wasmtime_wasi::p2::{OutputStream, Pollable, StreamResult};
+
+use super::Sandbox;
+use crate::event::EventKind;
+use crate::limits::GUEST_LOG_BYTES;
+use crate::text::{one_line, shorten};
+use crate::wit;
+
+const MOST_REFUSALS: usize = 10;
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) struct Refusal {
+    pub text: String,
+    /// The plugin did ask for this, and the user has not approved it yet.
+    pub awaits_approval: bool,
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Journal(Arc<Mutex<Entries>>);
+
+#[derive(Default)]
+struct Entries {
+    log: Vec<u8>,
+    refusals: Vec<Refusal>,
+}
+
+impl Journal {
+    fn entries(&self) -> MutexGuard<'_, Entries> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Keeps the end, where a crash is explained.
+    fn append(&self, bytes: &[u8]) {
+        let log = &mut self.entries().log;
+        log.extend(&bytes[bytes.len().saturating_sub(GUEST_LOG_BYTES)..]);
+        if log.len() > 2 * GUEST_LOG_BYTES {
+            log.drain(..log.len() - GUEST_LOG_BYTES);
+        }
+    }
+
+    pub(super) fn refuse(&self, text: String, awaits_approval: bool) -> String {
+        let refusal = Refusal { text: shorten(&text, 1000).into_owned(), awaits_approval };
+        let refusals = &mut self.entries().refusals;
+        if refusals.len() < MOST_REFUSALS && !refusals.contains(&refusal) {
+            refusals.push(refusal.clone());
+        }
+        refusal.text
+    }
+
+    pub fn log(&self) -> String {
+        String::from_utf8_lossy(&self.entries().log).into_owned()
+    }
+
+    pub fn refusals(&self) -> Vec<Refusal> {
+        self.entries().refusals.clone()
+    }
+}
+
+impl wit::terminal::Host for Sandbox {
+    fn log(&mut self, message: String) {
+        self.journal.append((message + "\n").as_bytes());
+    }
+
+    fn progress(&mut self, message: String) {
+        if let Some(progress) = &self.facts.progress {
+            progress.set_message(one_line(&shorten(&message, 200)));
+        }
+    }
+
+    fn print(&mut self, text: String) {
+        match &self.facts.progress {
+            Some(progress) if self.facts.event.kind == EventKind::Command => {
+                progress.suspend(|| crate::cli::console::write(&text));
+            }
+            _ => self.journal.append(text.as_bytes()),
+        }
+    }
+}
+
+impl IsTerminal for Journal {
+    fn is_terminal(&self) -> bool {
+        false
+    }
+}
+
+impl StdoutStream for Journal {
+    fn async_stream(&self) -> Box<dyn AsyncWrite + Send + Sync> {
+        Box::new(self.clone())
+    }
+
+    fn p2_stream(&self) -> Box<dyn OutputStream> {
+        Box::new(self.clone())
+    }
+}
+
+#[wasmtime_wasi::async_trait]
+impl Pollable for Journal {
+    async fn ready(&mut self) {}
+}
+
+impl OutputStream for Journal {
+    fn write(&mut self, bytes: bytes::Bytes) -> StreamResult<()> {
+        self.append(&bytes);
+        Ok(())
+    }
+
+    fn flush(&mut self) -> StreamResult<()> {
+        Ok(())
+    }
+
+    fn check_write(&mut self) -> StreamResult<usize> {
+        Ok(GUEST_LOG_BYTES)
+    }
+}
+
+impl AsyncWrite for Journal {
+    fn poll_write(self: Pin<&mut Self>, _: &mut Context<'_>, bytes: &[u8]) -> Poll<io::Result<usize>> {
+        self.append(bytes);
+        Poll::Ready(Ok(bytes.len()))
+    }
+
+    fn poll_flush(self: Pin<&mut Self>, _: &mut Context<'_>) -> Poll<io::Result<()>> {
+        Poll::Ready(Ok(()))
+    }
+
+    fn poll_shutdown(self: Pin<&mut Self>, _: &mut Context<'_>) -> Poll<io::Result<()>> {
+        Poll::Ready(Ok(()))
+    }
+}

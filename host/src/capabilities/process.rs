@@ -1,0 +1,168 @@
+//! Starting the programs that a manifest declares.
+
+use std::collections::BTreeMap;
+use std::env;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use super::files::outside_paths;
+use super::templates::{SlotValue, Slots, objection};
+use super::{Sandbox, side_by_side};
+use crate::children::{self, Launch, confinement::Confinement};
+use crate::disk::{self, path_text};
+use crate::grants::Capability;
+use crate::manifest::{Program, SlotType};
+use crate::wit::process::{self as wit, Output, Request};
+
+/// Hooks inherit the agent's API key, so a child gets these and what its grant names.
+const ALWAYS_PASSED: [&str; 9] =
+    ["PATH", "HOME", "USER", "LOGNAME", "LANG", "LC_*", "TZ", "TMPDIR", "XDG_CACHE_HOME"];
+/// Children end this long before their plugin's deadline, so that it can still report them.
+const TIME_TO_REPORT: Duration = Duration::from_millis(500);
+const AT_ONCE: usize = 8;
+
+impl Sandbox {
+    fn granted_program(&self, name: &str) -> Result<&Program, String> {
+        self.permissions().pick(&format!("run `{name}`"), &format!("`[run.{name}]`"), |capability| {
+            match capability {
+                Capability::Run(granted, program) if granted == name => Some(&**program),
+                _ => None,
+            }
+        })
+    }
+
+    /// The absolute form of a path that a child may be given.
+    fn child_path(&self, path: &str, role: &str) -> Result<PathBuf, String> {
+        let (named, real) = self.name_and_target(path);
+        let inside = |path: &Path| {
+            path.starts_with(&self.facts.workspace.project.root)
+                || self.scratch.as_ref().is_some_and(|scratch| path.starts_with(scratch.path()))
+        };
+        if path.starts_with('-') && !real.exists() {
+            return Err(self
+                .permissions()
+                .refuse(&format!("pass `{path}` as {role}: it is an option, not a path")));
+        }
+        if !inside(&named) || !inside(&real) || !inside(&self.facts.real(&named)) {
+            return Err(self
+                .permissions()
+                .refuse(&format!("pass `{path}` as {role}: it leads outside the project")));
+        }
+        Ok(named)
+    }
+
+    fn working_folder(&self, folder: Option<&str>) -> Result<PathBuf, String> {
+        Ok(self.facts.real(&self.child_path(folder.unwrap_or("."), "a working folder")?))
+    }
+
+    /// The program's file, and the folders of `search` that exist.
+    fn find_program(&self, program: &Program, folder: &Path) -> (Option<PathBuf>, Vec<PathBuf>) {
+        let root = &self.facts.workspace.project.root;
+        let top =
+            self.scratch.as_ref().map(|scratch| scratch.path()).filter(|scratch| folder.starts_with(scratch));
+        let parents = folder.ancestors().take_while(|parent| parent.starts_with(top.unwrap_or(root)));
+        let parents = parents.chain(top.map(|_| root.as_path()));
+        let local = parents.flat_map(|parent| program.search.iter().map(|name| parent.join(name)));
+        let local: Vec<_> = local.filter(|folder| folder.is_dir()).collect();
+        let system = env::var_os("PATH").unwrap_or_default();
+        let system: Vec<_> = env::split_paths(&system).filter(|folder| folder.is_absolute()).collect();
+
+        let among = |folders: &[PathBuf]| {
+            let folders = env::join_paths(folders).ok().filter(|folders| !folders.is_empty());
+            program.program.iter().find_map(|name| which::which_in(name, folders.as_ref(), root).ok())
+        };
+        (among(&local).or_else(|| among(&system)), local)
+    }
+
+    fn slot_values<'a>(
+        &self,
+        program: &'a Program,
+        request: &Request,
+    ) -> Result<BTreeMap<&'a str, Vec<SlotValue>>, String> {
+        let mut filled: BTreeMap<_, Vec<_>> =
+            program.slots.keys().map(|name| (name.as_str(), Vec::new())).collect();
+        for (slot, values) in &request.slots {
+            let role = format!("`{{{slot}}}` of `{}`", request.name);
+            let (Some(&kind), Some(list)) = (program.slots.get(slot), filled.get_mut(slot.as_str())) else {
+                return Err(self.permissions().refuse(&format!("fill {role}: the command has no such slot")));
+            };
+            for value in values {
+                list.push(match objection(kind, value) {
+                    Some(why) => {
+                        return Err(self.permissions().refuse(&format!("pass `{value}` as {role}: {why}")));
+                    }
+                    None if kind == SlotType::Path => SlotValue::Path(self.child_path(value, &role)?),
+                    None => SlotValue::Text(value.clone()),
+                });
+            }
+        }
+        Ok(filled)
+    }
+
+    fn launch_for(&mut self, request: Request) -> Result<Launch, String> {
+        self.granted_program(&request.name)?;
+        let scratch = self.scratch_folder()?;
+        let program = self.granted_program(&request.name)?;
+        let (root, folders) = (&self.facts.workspace.project.root, &self.facts.workspace.folders);
+        let folder = self.working_folder(request.folder.as_deref())?;
+        let slots = Slots { values: self.slot_values(program, &request)?, project: root, scratch: &scratch };
+        let arguments = slots.arguments(&program.args, &folder)?;
+        let (file, local) = self.find_program(program, &folder);
+        let file = file.ok_or_else(|| format!("`{}` is not installed", program.program.join("` or `")))?;
+
+        let declared = program.writes.iter().flat_map(|entry| outside_paths(entry, &folders.home));
+        let confinement = Confinement::new(
+            [root.clone(), scratch.clone()].into_iter().chain(declared),
+            program.network,
+            folders,
+        );
+        let mut variables = passed_variables(&program.pass_env);
+        // What the program starts in turn should be the project's own tools too.
+        let system = variables.get(&OsString::from("PATH")).cloned().unwrap_or_default();
+        variables.extend(
+            env::join_paths(local.into_iter().chain(env::split_paths(&system)))
+                .map(|path| ("PATH".into(), path)),
+        );
+        if confinement.splits_temp_folder() {
+            variables.insert("TMPDIR".into(), scratch.clone().into());
+        }
+        for (name, template) in &program.env {
+            variables.insert(name.into(), slots.fill(template, None)?.into());
+        }
+        Ok(Launch {
+            file,
+            arguments,
+            variables,
+            folder,
+            input: request.input,
+            timeout: request.timeout_ms.map(|milliseconds| Duration::from_millis(milliseconds.into())),
+            deadline: self.deadline.checked_sub(TIME_TO_REPORT).unwrap_or_else(Instant::now),
+            confinement,
+        })
+    }
+}
+
+fn passed_variables(named: &[String]) -> BTreeMap<OsString, OsString> {
+    let is_passed = |name: &str| {
+        let mut entries = ALWAYS_PASSED.into_iter().chain(named.iter().map(String::as_str));
+        entries.any(|entry| entry.strip_suffix('*').map_or(name == entry, |start| name.starts_with(start)))
+    };
+    env::vars_os().filter(|(name, _)| name.to_str().is_some_and(is_passed)).collect()
+}
+
+impl wit::Host for Sandbox {
+    fn locate(&mut self, name: String, folder: Option<String>) -> Result<Option<wit::Program>, String> {
+        let (file, _) =
+            self.find_program(self.granted_program(&name)?, &self.working_folder(folder.as_deref())?);
+        Ok(file.map(|file| wit::Program {
+            stamp: file.metadata().map(|metadata| disk::stamp(&metadata)).unwrap_or_default(),
+            path: path_text(&file),
+        }))
+    }
+
+    fn run(&mut self, requests: Vec<Request>) -> Vec<Result<Output, String>> {
+        let launches: Vec<_> = requests.into_iter().map(|request| self.launch_for(request)).collect();
+        side_by_side(&launches, AT_ONCE, |launch| Ok(children::run_on_this_thread(launch.as_ref()?)?))
+    }
+}

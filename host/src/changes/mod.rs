@@ -1,0 +1,150 @@
+//! Which files have changed, and what each was before.
+
+mod baseline;
+mod git;
+mod touched;
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use crate::digest::Digest;
+use crate::disk::{self, path_text};
+use crate::error::{Error, Result};
+use crate::event::{EventKind, Tool};
+use crate::facts::Facts;
+use crate::lines::Difference;
+use crate::project::Project;
+use crate::wit::changes::{ChangedFile, LineRange};
+use git::Git;
+
+pub(crate) use baseline::Baseline;
+
+/// Where a file's earlier content is.
+#[derive(Debug, Clone, PartialEq, Eq)]
+enum Before {
+    /// There is none, so every line is new.
+    Nothing,
+    Commit {
+        revision: String,
+        path: String,
+    },
+    /// A copy made when the agent session began.
+    Copy(PathBuf),
+}
+
+pub(crate) struct ChangeSet {
+    project: Project,
+    files: Vec<ChangedFile>,
+    before: BTreeMap<String, Before>,
+}
+
+impl ChangeSet {
+    fn new(project: &Project, before: BTreeMap<String, Before>) -> Self {
+        let file = |path: &String| {
+            let kind = project.root.join(path).symlink_metadata().map(|metadata| metadata.file_type());
+            // Links and submodules have no content of their own to check.
+            kind.as_ref()
+                .map_or(true, |kind| kind.is_file())
+                .then(|| ChangedFile { path: path.clone(), deleted: kind.is_err() })
+        };
+        Self { project: project.clone(), files: before.keys().filter_map(file).collect(), before }
+    }
+
+    pub fn of_event(facts: &Facts) -> Result<Self> {
+        let project = &facts.workspace.project;
+        match facts.event.kind {
+            EventKind::AfterTool if facts.event.tool() == Some(Tool::WriteFile) => {
+                let baseline = Baseline::of(facts);
+                let edited = facts.places().iter().map(|place| &place.relative);
+                let edited = edited.filter(|path| *path != ".." && !path.starts_with("../"));
+                Ok(Self::new(
+                    project,
+                    edited.map(|path| (path.clone(), baseline.before(path, "HEAD", project))).collect(),
+                ))
+            }
+            EventKind::AfterTool => Ok(Self::new(project, BTreeMap::new())),
+            _ if facts.event.session.is_some() => {
+                Ok(Self::new(project, touched::since(&Baseline::of(facts), project)?))
+            }
+            _ => Self::since(project, None),
+        }
+    }
+
+    /// Against HEAD or, with a revision, against the point where HEAD left it. Untracked files count.
+    pub fn since(project: &Project, revision: Option<&str>) -> Result<Self> {
+        let git = Git::of(project)?;
+        let base = revision.map_or_else(|| git.head(), |revision| git.fork_point(revision))?;
+        let mut before = git.differences(&base, &[])?;
+        before.extend(git.untracked()?.into_iter().map(|path| (path, Before::Nothing)));
+        Ok(Self::new(project, before))
+    }
+
+    pub fn staged(project: &Project) -> Result<Self> {
+        let git = Git::of(project)?;
+        Ok(Self::new(project, git.differences(&git.head()?, &["--cached"])?))
+    }
+
+    /// Every file, and every line of it.
+    pub fn everything(project: &Project) -> Result<Self> {
+        Ok(Self::new(project, all_files(project)?.into_iter().map(|path| (path, Before::Nothing)).collect()))
+    }
+
+    pub fn files(&self) -> &[ChangedFile] {
+        &self.files
+    }
+
+    pub fn lines(&self, path: &str) -> Result<Vec<LineRange>> {
+        let old = match self.before.get(path) {
+            None => return Ok(Vec::new()),
+            Some(Before::Nothing) => None,
+            Some(Before::Commit { revision, path }) => Git::of(&self.project)?.content(revision, path),
+            Some(Before::Copy(copy)) => disk::read(copy)?,
+        };
+        let [old, new] = [old, disk::read(&self.project.root.join(path))?].map(Option::unwrap_or_default);
+        let added = Difference::between(&String::from_utf8_lossy(&old), &String::from_utf8_lossy(&new)).added;
+        Ok(added
+            .into_iter()
+            .map(|lines| LineRange { first: lines.start as u32 + 1, last: lines.end as u32 })
+            .collect())
+    }
+
+    /// Changes when any of the files does.
+    pub fn fingerprint(&self) -> Digest {
+        Digest::of_parts(self.files.iter().flat_map(|file| {
+            let path = self.project.root.join(&file.path);
+            let content = match disk::read(&path) {
+                Ok(bytes) => bytes.map(|bytes| Digest::of(bytes).hex()),
+                Err(_) => path.metadata().ok().map(|metadata| disk::stamp(&metadata)),
+            };
+            [file.path.clone(), content.unwrap_or_default()]
+        }))
+    }
+}
+
+/// The project's files, sorted, less those that are ignored.
+pub(crate) fn all_files(project: &Project) -> Result<Vec<String>> {
+    const MOST_OUTSIDE_GIT: usize = 100_000;
+    let mut files = match Git::of(project) {
+        Ok(git) => git.tracked_and_untracked()?,
+        Err(_) => {
+            let walk = ignore::WalkBuilder::new(&project.root)
+                .hidden(false)
+                .require_git(false)
+                .parents(false)
+                .build();
+            let files = walk.flatten().filter(|entry| entry.file_type().is_some_and(|kind| kind.is_file()));
+            let names =
+                files.filter_map(|entry| entry.path().strip_prefix(&project.root).ok().map(path_text));
+            names.take(MOST_OUTSIDE_GIT + 1).collect()
+        }
+    };
+    if !project.in_git && files.len() > MOST_OUTSIDE_GIT {
+        let error =
+            Error::new(format_args!("{} has more than {MOST_OUTSIDE_GIT} files", project.root.display()));
+        return Err(error.hint("Make it a git repository, or list what is not source in a .gitignore."));
+    }
+    files.retain(|name| project.root.join(name).symlink_metadata().is_ok());
+    files.sort();
+    files.dedup();
+    Ok(files)
+}

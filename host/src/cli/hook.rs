@@ -1,0 +1,95 @@
+//! `tenter hook`: one event in, one answer out, whatever goes wrong in between.
+
+use std::ffi::OsString;
+use std::io::{self, Read, Write};
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::{Mutex, OnceLock};
+use std::thread;
+use std::time::Instant;
+
+use clap::ValueEnum;
+
+use super::Packs;
+use crate::agents::{self, AgentName, Channel};
+use crate::error::{Context, Error, Result};
+use crate::event::{Answer, EventKind};
+use crate::{dispatch, limits};
+
+#[derive(Default, clap::Args)]
+pub(crate) struct Arguments {
+    /// The agent that is calling
+    #[arg(long)]
+    agent: Option<AgentName>,
+    #[command(flatten)]
+    packs: Packs,
+}
+
+/// How to answer, once the payload has said.
+static CHANNEL: OnceLock<Channel> = OnceLock::new();
+
+impl Arguments {
+    /// The forms that `init` wires. Anything else is left to clap.
+    pub fn if_plain(words: impl Iterator<Item = OsString>) -> Option<Self> {
+        match words.collect::<Vec<_>>().as_slice() {
+            [hook] if hook == "hook" => Some(Self::default()),
+            [hook, flag, name] if hook == "hook" && flag == "--agent" => Some(Self {
+                agent: Some(AgentName::from_str(name.to_str()?, false).ok()?),
+                ..Self::default()
+            }),
+            _ => None,
+        }
+    }
+}
+
+pub(crate) fn run(arguments: Arguments) -> ! {
+    let (agent, started) = (arguments.agent, Instant::now());
+    // A panic's text goes into the answer, and nowhere else.
+    panic::set_hook(Box::new(|_| {}));
+    // Without this thread the agent's own timeout still applies.
+    let _ = thread::Builder::new()
+        .stack_size(256 << 10)
+        .spawn(move || finish(agent, Err(wait_for_deadline(started))));
+    let result = panic::catch_unwind(AssertUnwindSafe(|| answer(&arguments)));
+    finish(agent, result.unwrap_or_else(|panic| Err(Error::from_panic(&*panic))))
+}
+
+fn answer(arguments: &Arguments) -> Result<Answer> {
+    let mut payload = Vec::with_capacity(16 << 10);
+    io::stdin()
+        .take(limits::PAYLOAD_BYTES as u64 + 1)
+        .read_to_end(&mut payload)
+        .context("cannot read the event")?;
+    if payload.len() > limits::PAYLOAD_BYTES {
+        let error = Error::new(format_args!("the event is larger than {} MB", limits::PAYLOAD_BYTES >> 20));
+        return Err(error.hint("Do this in smaller calls."));
+    }
+    let (channel, event) = agents::receive(arguments.agent, payload);
+    CHANNEL.get_or_init(|| channel);
+    event?.map_or(Ok(Answer::default()), |event| dispatch::answer(event, &arguments.packs.options()?))
+}
+
+fn wait_for_deadline(started: Instant) -> Error {
+    loop {
+        let allowed =
+            limits::hook_time(CHANNEL.get().and_then(Channel::kind).unwrap_or(EventKind::BeforeTool));
+        match allowed.checked_sub(started.elapsed()) {
+            Some(left) => thread::sleep(left),
+            None => {
+                let error =
+                    Error::new(format_args!("the hook passed its deadline of {} s", allowed.as_secs()));
+                return error.hint("Try again. If it happens again, the user can run `tenter sync`, which compiles the plugins.");
+            }
+        }
+    }
+}
+
+fn finish(agent: Option<AgentName>, result: Result<Answer>) -> ! {
+    // The first thread to get here answers, and holds the lock until the process is gone.
+    static ANSWERING: Mutex<()> = Mutex::new(());
+    let _only_one = ANSWERING.lock();
+    let channel = CHANNEL.get_or_init(|| Channel::unknown(agent));
+    let reply = channel.reply(&result.unwrap_or_else(|error| dispatch::failure(channel.kind(), &error)));
+    let _ = io::stderr().write_all(reply.stderr.as_bytes());
+    let delivered = io::stdout().write_all(reply.stdout.as_bytes()).and_then(|()| io::stdout().flush());
+    crate::exit(if delivered.is_ok() { reply.code } else { 2 })
+}

@@ -1,0 +1,189 @@
+//! `tenter log`: filtering, following and summarising the audit log.
+
+use std::collections::{BTreeMap, VecDeque};
+
+use jiff::{SignedDuration, Timestamp};
+use serde_json::{Value, json};
+
+use super::console;
+use crate::audit::{self, reading::Reader};
+use crate::error::Result;
+use crate::text::{count, json_safe, one_line, shorten};
+use crate::workspace;
+
+const LINES_SHOWN: usize = 50;
+
+#[derive(clap::Args)]
+pub(crate) struct Arguments {
+    /// Only this tool, by its neutral name or the agent's
+    #[arg(long)]
+    tool: Option<String>,
+    /// Only entries that this rule applied to
+    #[arg(long)]
+    rule: Option<String>,
+    /// Only this decision, also where it was only observed
+    #[arg(long)]
+    decision: Option<String>,
+    /// Only this plugin
+    #[arg(long)]
+    plugin: Option<String>,
+    /// Only this agent session
+    #[arg(long)]
+    session: Option<String>,
+    /// Only entries since a time (RFC 3339) or within a span such as 90m, 12h or 7d
+    #[arg(long, value_parser = parse_since)]
+    since: Option<Timestamp>,
+    /// Only the last N entries [default: 50, or all with --json]
+    #[arg(long, short = 'n', value_name = "N")]
+    last: Option<usize>,
+    /// Keep printing entries as they come
+    #[arg(long, short, conflicts_with = "summary")]
+    follow: bool,
+    /// Count the entries by tool and by rule
+    #[arg(long)]
+    summary: bool,
+    /// Print the lines as they are stored
+    #[arg(long)]
+    json: bool,
+    /// Print where the log is
+    #[arg(long, exclusive = true)]
+    path: bool,
+}
+
+fn parse_since(text: &str) -> Result<Timestamp, String> {
+    let span = text
+        .parse::<jiff::Span>()
+        .and_then(|span| span.to_duration(jiff::SpanRelativeTo::days_are_24_hours()));
+    let ago = span.and_then(|span: SignedDuration| Timestamp::now().checked_sub(span));
+    text.parse()
+        .or(ago)
+        .map_err(|_| "expected a time such as 2026-01-31T09:00:00Z, or a span such as 12h".into())
+}
+
+impl Arguments {
+    fn wants(&self, entry: &Value) -> bool {
+        let matched = || entry["matched"].as_array().into_iter().flatten().chain([entry]);
+        let any = |wanted: &Option<String>, keys: &[&str]| {
+            wanted.as_ref().is_none_or(|text| keys.iter().any(|key| entry[key] == *text))
+        };
+        let any_matched = |wanted: &Option<String>, key: &str| {
+            wanted.as_ref().is_none_or(|text| matched().any(|one| one[key] == *text))
+        };
+        let time = || entry["ts"].as_str()?.parse::<Timestamp>().ok();
+        any(&self.tool, &["tool", "agent_tool"])
+            && any(&self.decision, &["decision", "would"])
+            && any(&self.session, &["session"])
+            && any_matched(&self.rule, "rule")
+            && any_matched(&self.plugin, "plugin")
+            && self.since.is_none_or(|since| time().is_some_and(|time| time >= since))
+    }
+
+    fn show(&self, line: &str, entry: &Value) -> String {
+        if self.json {
+            return json_safe(line).into_owned();
+        }
+        let text = |key: &str| entry[key].as_str().unwrap_or_default();
+        let subject =
+            ["command", "file_path", "path", "url"].iter().find_map(|key| entry["args"][key].as_str());
+        let subject =
+            subject.unwrap_or(if entry["check"].is_string() { text("check") } else { text("agent_tool") });
+        let rule = entry["rule"].as_str().map(|rule| format!("[{rule}] ")).unwrap_or_default();
+        let time = text("ts").get(..19).unwrap_or_default();
+        one_line(&format!(
+            "{time}Z  {:<10}  {:<10}  {rule}{}",
+            decision_of(entry),
+            tool_of(entry),
+            shorten(subject, 100)
+        ))
+    }
+}
+
+fn decision_of(entry: &Value) -> String {
+    entry["would"].as_str().map_or_else(
+        || entry["decision"].as_str().unwrap_or_default().into(),
+        |would| format!("would {would}"),
+    )
+}
+
+fn tool_of(entry: &Value) -> &str {
+    entry["tool"].as_str().or(entry["event"].as_str()).unwrap_or_default()
+}
+
+pub(crate) fn run(arguments: Arguments) -> Result<u8> {
+    let (project, folders) = workspace::locate()?;
+    let file = audit::file(&project, &folders);
+    if arguments.path {
+        console::say(file.display());
+        return Ok(0);
+    }
+    let mut reader = Reader::new(file);
+    let most = arguments.last.or((!arguments.json).then_some(LINES_SHOWN));
+    let (mut summary, mut latest, mut total) = (Summary::default(), VecDeque::new(), 0);
+    reader.read_all(&mut |line, entry| {
+        if !arguments.wants(&entry) {
+            return;
+        }
+        total += 1;
+        match most {
+            _ if arguments.summary => summary.add(&entry),
+            None => console::say(arguments.show(line, &entry)),
+            Some(most) => {
+                latest.push_back(arguments.show(line, &entry));
+                latest.drain(..latest.len().saturating_sub(most));
+            }
+        }
+    })?;
+    latest.iter().for_each(console::say);
+    if arguments.summary {
+        summary.print(arguments.json)?;
+    } else if total == 0 && !arguments.json && !arguments.follow {
+        console::warn("The audit log has no such entries.");
+    }
+    if reader.damaged_lines > 0 {
+        console::warn(format_args!("Passed over {}.", count(reader.damaged_lines, "damaged line")));
+    }
+    if arguments.follow {
+        reader.follow(&mut |line, entry| {
+            arguments.wants(&entry).then(|| console::say(arguments.show(line, &entry))).unwrap_or(())
+        })?;
+    }
+    Ok(0)
+}
+
+/// By name, then by decision.
+type Counts = BTreeMap<String, BTreeMap<String, usize>>;
+
+#[derive(Default)]
+struct Summary {
+    tools: Counts,
+    rules: Counts,
+}
+
+impl Summary {
+    fn add(&mut self, entry: &Value) {
+        *self.tools.entry(tool_of(entry).into()).or_default().entry(decision_of(entry)).or_default() += 1;
+        let matched = entry["matched"].as_array().map_or(std::slice::from_ref(entry), Vec::as_slice);
+        for one in matched {
+            let Some(rule) = one["rule"].as_str() else { continue };
+            let decision = decision_of(if one["rule"] == entry["rule"] { entry } else { one });
+            *self.rules.entry(rule.into()).or_default().entry(decision).or_default() += 1;
+        }
+    }
+
+    fn print(&self, as_json: bool) -> Result<()> {
+        if as_json {
+            return console::say_json(&json!({ "tools": self.tools, "rules": self.rules }));
+        }
+        for (title, counts) in [("By tool:", &self.tools), ("By rule:", &self.rules)] {
+            console::say(title);
+            let mut rows: Vec<_> = counts.iter().collect();
+            rows.sort_by_key(|(_, decisions)| std::cmp::Reverse(decisions.values().sum::<usize>()));
+            for (name, decisions) in rows {
+                let parts: Vec<_> =
+                    decisions.iter().map(|(decision, number)| format!("{number} {decision}")).collect();
+                console::say(one_line(&format!("  {name:<28}  {}", parts.join(", "))));
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,163 @@
+//! The command line: a file for each command.
+
+mod add;
+pub(crate) mod console;
+mod doctor;
+mod explain;
+mod gate;
+mod guarded_run;
+mod hook;
+mod init;
+mod list;
+mod log;
+mod mcp;
+mod plugin_command;
+mod prune;
+mod publishing;
+mod remove;
+mod status;
+mod sync;
+pub(crate) mod trust;
+mod uninstall;
+mod update;
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::sync::LazyLock;
+
+use clap::{CommandFactory, Parser, Subcommand};
+
+use crate::error::{Context, Error, Result};
+use crate::policy::Options;
+use crate::wit;
+
+static LONG_VERSION: LazyLock<String> =
+    LazyLock::new(|| format!("{} (WIT {}@{})", crate::VERSION, wit::PACKAGE, wit::VERSION));
+
+/// Guards, checks and tools for coding agents, each in a WebAssembly sandbox.
+#[derive(Parser)]
+#[command(name = "tenter", version = LONG_VERSION.as_str(), arg_required_else_help = true, args_conflicts_with_subcommands = true)]
+#[command(after_help = "Plugins add commands. Built in:\n  \
+    harden  Find out whether the tests behind a change assert anything\n  \
+    learn   Show the corrections you gave, and what keeps failing the gate")]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    packs: Packs,
+    /// Run an agent under tenter once, without changing a settings file
+    #[arg(last = true, value_name = "AGENT")]
+    agent: Vec<OsString>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Set tenter up for this project
+    Init(init::Arguments),
+    /// Undo `init`
+    Uninstall(uninstall::Arguments),
+    /// Show what is on, the last gate, and what to do next
+    Status(status::Arguments),
+    /// Fire the wired hook, and look for what switches hooks off
+    Doctor(doctor::Arguments),
+    /// Show what the guards say to a shell line, without running it
+    Explain(explain::Arguments),
+    /// Run the end-of-turn checks
+    Gate(gate::Arguments),
+    /// Read the audit log
+    Log(log::Arguments),
+    /// List the active plugins and what each may touch
+    List(list::Arguments),
+    /// Review and approve what this project's plugins ask for
+    Trust(trust::Arguments),
+    /// Install a plugin and pin it in the lock
+    Add(add::Arguments),
+    /// Uninstall a plugin
+    Remove(remove::Arguments),
+    /// Move plugins to their sources' present versions
+    Update(update::Arguments),
+    /// Make this machine match the lock
+    Sync(sync::Arguments),
+    /// Delete downloads and compiled code that nothing uses
+    Prune(prune::Arguments),
+    /// Write, test, sign and publish plugins
+    #[command(subcommand)]
+    Plugin(PluginCommand),
+    /// Answer one agent event from standard input
+    Hook(hook::Arguments),
+    /// Serve the plugins' tools over MCP on standard input and output
+    Mcp,
+    /// Print shell completions
+    Completions { shell: clap_complete::Shell },
+    #[command(external_subcommand)]
+    OfPlugin(Vec<String>),
+}
+
+#[derive(Subcommand)]
+enum PluginCommand {
+    #[command(flatten)]
+    Publishing(publishing::Command),
+}
+
+#[derive(Default, clap::Args)]
+struct Packs {
+    /// A further rule pack; may be given several times
+    #[arg(long = "rules", value_name = "FILE")]
+    files: Vec<PathBuf>,
+}
+
+impl Packs {
+    fn options(&self) -> Result<Options> {
+        let absolute = |file| std::path::absolute(file).context("cannot find the rule pack");
+        Ok(Options { packs: self.files.iter().map(absolute).collect::<Result<_>>()? })
+    }
+}
+
+/// The exit status.
+pub(crate) fn run() -> u8 {
+    // Building the whole parser is a measurable part of a hook.
+    if let Some(arguments) = hook::Arguments::if_plain(std::env::args_os().skip(1)) {
+        hook::run(arguments);
+    }
+    dispatch(Cli::parse()).unwrap_or_else(|error| {
+        console::warn(format_args!("error: {error}"));
+        if error.usage { 2 } else { 1 }
+    })
+}
+
+fn dispatch(cli: Cli) -> Result<u8> {
+    let Some(command) = cli.command else {
+        if cli.agent.is_empty() {
+            return Err(
+                Error::usage("no agent to run").hint("For example: tenter --rules pack.yaml -- claude")
+            );
+        }
+        return guarded_run::run(cli.packs.options()?.packs, cli.agent);
+    };
+    match command {
+        Command::Init(arguments) => init::run(arguments),
+        Command::Uninstall(arguments) => uninstall::run(arguments),
+        Command::Status(arguments) => status::run(arguments),
+        Command::Doctor(arguments) => doctor::run(arguments),
+        Command::Explain(arguments) => explain::run(arguments),
+        Command::Gate(arguments) => gate::run(arguments),
+        Command::Log(arguments) => log::run(arguments),
+        Command::List(arguments) => list::run(arguments),
+        Command::Trust(arguments) => trust::run(arguments),
+        Command::Add(arguments) => add::run(arguments),
+        Command::Remove(arguments) => remove::run(arguments),
+        Command::Update(arguments) => update::run(arguments),
+        Command::Sync(arguments) => sync::run(arguments),
+        Command::Prune(arguments) => prune::run(arguments),
+        Command::Plugin(PluginCommand::Publishing(command)) => publishing::run(command),
+        Command::Hook(arguments) => hook::run(arguments),
+        Command::Mcp => mcp::run(),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "tenter", &mut script);
+            console::write(&String::from_utf8_lossy(&script));
+            Ok(0)
+        }
+        Command::OfPlugin(words) => plugin_command::run(words),
+    }
+}

@@ -1,0 +1,207 @@
+//! Before a call: every guard is heard, and the strictest verdict wins.
+
+use std::fmt::Write;
+use std::sync::Arc;
+use std::time::Instant;
+
+use serde::Serialize;
+
+use super::refusal_notices;
+use crate::activation;
+use crate::audit::{Entry, Matched};
+use crate::config::{OnError, RuleVerdict};
+use crate::event::{Answer, EventKind, Outcome, Tool};
+use crate::facts::Facts;
+use crate::policy::Plugin;
+use crate::runtime::{self, Guest, Ran};
+use crate::text::{excerpt, hang, one_line, shorten};
+use crate::wit::guard::{Decision, Verdict};
+
+pub(crate) const FAILED_RULE: &str = "plugin-failed";
+const UNAVAILABLE_RULE: &str = "policy-unavailable";
+const MOST_REASONS_SHOWN: usize = 20;
+
+#[derive(Debug, Serialize)]
+pub(crate) struct Judgement {
+    pub decision: RuleVerdict,
+    /// The strictest first.
+    pub reasons: Vec<Reason>,
+    #[serde(skip)]
+    pub notices: Vec<String>,
+    /// By plugin.
+    #[serde(skip)]
+    pub logs: Vec<(String, String)>,
+}
+
+#[derive(Debug, PartialEq, Serialize)]
+pub(crate) struct Reason {
+    pub plugin: String,
+    pub rule: String,
+    pub decision: RuleVerdict,
+    pub reason: String,
+    pub instead: Option<String>,
+    /// The plugin is in observe mode, so this stops nothing.
+    pub observed: bool,
+}
+
+pub(crate) fn judge(facts: &Arc<Facts>) -> Judgement {
+    let policy = &facts.workspace.policy;
+    let runs = runtime::run(facts, &activation::select(facts), Guest::guard);
+    let mut reasons = unavailable_reasons(facts);
+    for ran in &runs {
+        reasons.extend(reasons_of(ran.task.plugin(policy), ran));
+    }
+    reasons.sort_by_key(|reason| (reason.observed, std::cmp::Reverse(reason.decision)));
+    reasons.dedup();
+
+    let enforced = reasons.iter().filter(|reason| !reason.observed && reason.decision > RuleVerdict::Log);
+    let logs = runs.iter().filter(|ran| !ran.log.is_empty());
+    Judgement {
+        decision: enforced.map(|reason| reason.decision).max().unwrap_or(RuleVerdict::Allow),
+        reasons,
+        notices: refusal_notices(facts, &runs),
+        logs: logs.map(|ran| (ran.task.plugin(policy).name.clone(), ran.log.clone())).collect(),
+    }
+}
+
+fn reasons_of(plugin: &Plugin, ran: &Ran<Vec<Decision>>) -> Vec<Reason> {
+    let name = &plugin.name;
+    let reason = |rule: &str, decision, reason: &str, instead: Option<&str>| Reason {
+        plugin: name.clone(),
+        rule: shorten(rule, 200).into(),
+        decision,
+        reason: excerpt(reason, 4000).into(),
+        instead: instead.map(|text| shorten(text, 1000).into()),
+        observed: plugin.observe,
+    };
+    if let Some(cause) = ran.failure() {
+        // A guard that lacks an approval has not failed: the part that needs it is skipped, with a notice.
+        let unapproved = ran.refusals.iter().any(|refusal| refusal.awaits_approval);
+        let verdict = if unapproved { RuleVerdict::Log } else { verdict_on_error(plugin.on_error) };
+        let fix = format!(
+            "Tell the user, who can mend it or set `on-error` under [plugins.{name}] in tenter.toml."
+        );
+        return vec![reason(
+            FAILED_RULE,
+            verdict,
+            &format!("The plugin `{name}` failed: {cause}"),
+            Some(&fix),
+        )];
+    }
+    let configured = |decision: &Decision| {
+        let given = match decision.verdict {
+            Verdict::Allow => RuleVerdict::Allow,
+            Verdict::Log => RuleVerdict::Log,
+            Verdict::Warn => RuleVerdict::Warn,
+            Verdict::Ask => RuleVerdict::Ask,
+            Verdict::Deny => RuleVerdict::Deny,
+        };
+        let verdict = plugin.details().verdicts.get(&decision.rule).copied().unwrap_or(given);
+        (verdict != RuleVerdict::Off)
+            .then(|| reason(&decision.rule, verdict, &decision.reason, decision.instead.as_deref()))
+    };
+    ran.result.iter().flatten().filter_map(configured).collect()
+}
+
+fn verdict_on_error(on_error: OnError) -> RuleVerdict {
+    match on_error {
+        OnError::Deny => RuleVerdict::Deny,
+        OnError::Ask => RuleVerdict::Ask,
+        OnError::Warn => RuleVerdict::Warn,
+        OnError::Pass => RuleVerdict::Log,
+    }
+}
+
+/// While part of the policy is missing, only what is needed to understand and mend that goes to the guards.
+fn unavailable_reasons(facts: &Facts) -> Vec<Reason> {
+    let unavailable = &facts.workspace.policy.unavailable;
+    let only_runs_tenter = || {
+        let line = facts.shell();
+        let is_tenter = |command: &crate::wit::shell::SimpleCommand| {
+            command.words.first().is_some_and(|word| word.text == "tenter")
+                && command.wrappers.is_empty()
+                && command.assignments.is_empty()
+                && command.redirects.is_empty()
+        };
+        line.problems.is_empty() && !line.commands.is_empty() && line.commands.iter().all(is_tenter)
+    };
+    if unavailable.is_empty()
+        || facts.event.kind == EventKind::ConfigChange
+        || matches!(facts.event.tool(), Some(Tool::ReadFile | Tool::Search))
+        || only_runs_tenter()
+    {
+        return Vec::new();
+    }
+    let reason = |missing: &crate::policy::Unavailable| Reason {
+        plugin: missing.name.clone(),
+        rule: UNAVAILABLE_RULE.into(),
+        decision: verdict_on_error(missing.on_error),
+        reason: missing.error.message.clone(),
+        instead: Some(format!(
+            "{} Until then, only reading tools and `tenter` commands work; tell the user.",
+            missing.error.hint.as_deref().unwrap_or("Run `tenter doctor`.")
+        )),
+        observed: false,
+    };
+    unavailable.iter().map(reason).collect()
+}
+
+pub(super) fn answer(facts: &Arc<Facts>) -> Answer {
+    let started = Instant::now();
+    let judgement = judge(facts);
+    audit(facts, &judgement, started);
+
+    let mut text = String::new();
+    let shown =
+        judgement.reasons.iter().filter(|reason| !reason.observed && reason.decision > RuleVerdict::Log);
+    for reason in shown.take(MOST_REASONS_SHOWN) {
+        let _ = write!(text, "\n{}", reason.in_plain_words());
+    }
+    let mut notices = judgement.notices;
+    if judgement
+        .reasons
+        .iter()
+        .any(|reason| reason.rule == FAILED_RULE && reason.decision == RuleVerdict::Log)
+    {
+        notices.extend(super::approval_notice(facts));
+    }
+    let (outcome, context) = match judgement.decision {
+        RuleVerdict::Deny => (Outcome::Deny(format!("tenter denied this.{text}")), String::new()),
+        RuleVerdict::Ask => (Outcome::Ask(format!("tenter asks first.{text}")), String::new()),
+        RuleVerdict::Warn => (Outcome::Pass, format!("tenter warns:{text}")),
+        _ => (Outcome::Pass, String::new()),
+    };
+    Answer { outcome, context, notice: notices.join("\n") }
+}
+
+impl Reason {
+    pub fn in_plain_words(&self) -> String {
+        let instead = self.instead.as_ref().map(|text| format!("\nInstead: {text}")).unwrap_or_default();
+        format!(
+            "- {} ({}): {}",
+            one_line(&self.rule),
+            self.plugin,
+            hang(&format!("{}{instead}", self.reason), 2)
+        )
+    }
+}
+
+fn audit(facts: &Facts, judgement: &Judgement, started: Instant) {
+    let observed = judgement
+        .reasons
+        .iter()
+        .find(|reason| reason.observed && reason.decision > judgement.decision.max(RuleVerdict::Log));
+    let enforced =
+        judgement.reasons.iter().find(|reason| !reason.observed && reason.decision == judgement.decision);
+    let deciding = if judgement.decision == RuleVerdict::Allow { observed.or(enforced) } else { enforced };
+    let plugin = deciding.and_then(|reason| facts.workspace.policy.plugin(&reason.plugin));
+
+    let mut entry = Entry::new(facts, judgement.decision.name(), plugin, started.elapsed());
+    entry.rule = deciding.map(|reason| reason.rule.clone());
+    entry.would = observed.map(|reason| reason.decision.name());
+    let matched = judgement.reasons.iter();
+    entry.matched = matched
+        .map(|one| Matched { plugin: &one.plugin, rule: one.rule.clone(), decision: one.decision.name() })
+        .collect();
+    entry.write(facts);
+}

@@ -1,0 +1,192 @@
+//! The project's config and the user's, and which of them has the say.
+
+use std::collections::BTreeMap;
+use std::env;
+use std::path::{Path, PathBuf};
+
+use serde_json::{Map, Value, json};
+
+use super::{Options, settings};
+use crate::config::{Config, Mode, OnError, PluginConfig, RuleVerdict};
+use crate::disk;
+use crate::error::{Error, Result};
+use crate::folders::Folders;
+use crate::grants::{self, Grant};
+use crate::manifest::{CarriedPolicy, Manifest};
+use crate::project::Project;
+
+#[derive(Debug, Clone, Copy)]
+pub(super) enum Profile {
+    Local,
+    Ci,
+}
+
+impl Profile {
+    pub fn current() -> Result<Self> {
+        let in_ci =
+            || env::var("CI").is_ok_and(|value| !["", "0", "false"].contains(&value.to_lowercase().as_str()));
+        match env::var("TENTER_PROFILE").unwrap_or_default().to_lowercase().as_str() {
+            "" if in_ci() => Ok(Self::Ci),
+            "ci" => Ok(Self::Ci),
+            "" | "local" => Ok(Self::Local),
+            other => {
+                Err(Error::new(format_args!("TENTER_PROFILE is `{other}`"))
+                    .hint("Set it to `local` or `ci`."))
+            }
+        }
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Local => "local",
+            Self::Ci => "ci",
+        }
+    }
+}
+
+/// The project or the user: a config, the policies that the plugins of its lock carry, and its rule packs.
+#[derive(Default)]
+pub(crate) struct Authority {
+    pub config: Config,
+    pub(super) carried: Vec<CarriedPolicy>,
+    pub(super) packs: Vec<Value>,
+}
+
+impl Authority {
+    /// The weaker first.
+    pub(super) fn settings_for<'a>(
+        &'a self,
+        plugin: &'a str,
+    ) -> impl Iterator<Item = &'a Map<String, Value>> {
+        let tables = self.carried.iter().map(|policy| &policy.settings).chain([&self.config.settings]);
+        tables.filter_map(move |table| table.get(plugin))
+    }
+
+    fn verdicts_for(&self, plugin: &str) -> BTreeMap<String, RuleVerdict> {
+        let carried = self.carried.iter().filter_map(|policy| policy.rules.get(plugin));
+        carried
+            .chain(self.config.plugins.get(plugin).map(|table| &table.rules))
+            .flat_map(Clone::clone)
+            .collect()
+    }
+}
+
+pub(crate) struct Layers {
+    pub project: Authority,
+    /// Its packs include those of the command line.
+    pub user: Authority,
+    pub(super) configured: bool,
+    pub(super) approves_all: bool,
+    pub(super) place: Project,
+    pub(super) folders: Folders,
+    pub(super) inputs: Vec<PathBuf>,
+}
+
+/// How one plugin is to run.
+pub(super) struct Controls<'a> {
+    pub enabled: bool,
+    pub observe: bool,
+    pub on_error: OnError,
+    pub timeout_seconds: Option<u32>,
+    pub verdicts: BTreeMap<String, RuleVerdict>,
+    pub tables: Vec<&'a PluginConfig>,
+}
+
+impl Layers {
+    pub(super) fn empty(project: &Project, folders: &Folders) -> Self {
+        Self {
+            project: Authority::default(),
+            user: Authority::default(),
+            configured: false,
+            approves_all: false,
+            place: project.clone(),
+            folders: folders.clone(),
+            inputs: vec![project.config_file(), folders.user_config()],
+        }
+    }
+
+    pub fn read(project: &Project, folders: &Folders, options: &Options) -> Result<Self> {
+        let mut layers = Self::empty(project, folders);
+        let config = Config::read(&project.config_file())?;
+        layers.configured = config.is_some();
+        layers.project.config = config.unwrap_or_default();
+        layers.user.config = Config::read(&folders.user_config())?.unwrap_or_default();
+        if layers.project.config.trust.is_some() {
+            let error =
+                layers.project.config.file.error_at(&["trust"], "a project cannot say whom you trust");
+            return Err(error.hint(format_args!("Move [trust] to {}.", folders.user_config().display())));
+        }
+        layers.project.packs = packs_of(&layers.project.config, &project.config_folder, &mut layers.inputs)?;
+        layers.user.packs = packs_of(&layers.user.config, &folders.config, &mut layers.inputs)?;
+        for path in &options.packs {
+            layers.user.packs.push(read_pack(&disk::path_text(path), path, &mut layers.inputs)?);
+        }
+        Ok(layers)
+    }
+
+    /// What the plugin would be granted here, once approved.
+    pub fn grants_for(&self, manifest: &Manifest) -> Result<Vec<Grant>> {
+        let settings = settings::resolve(manifest, &self.authorities(false))?;
+        Ok(grants::requested(manifest, &settings, &self.controls(&manifest.name, false).tables))
+    }
+
+    /// Who has a say over a plugin, the weaker first.
+    pub(super) fn authorities(&self, from_user: bool) -> Vec<&Authority> {
+        if from_user { vec![&self.user] } else { vec![&self.project, &self.user] }
+    }
+
+    pub(super) fn controls(&self, name: &str, from_user: bool) -> Controls<'_> {
+        let authorities = self.authorities(from_user);
+        let mut verdicts = BTreeMap::new();
+        for (rule, verdict) in authorities.iter().flat_map(|authority| authority.verdicts_for(name)) {
+            verdicts.entry(rule).and_modify(|had| *had = verdict.max(*had)).or_insert(verdict);
+        }
+        let tables: Vec<_> =
+            authorities.iter().filter_map(|authority| authority.config.plugins.get(name)).collect();
+
+        // Switching a plugin off would loosen whatever the user has said about it.
+        let user_relies_on_it =
+            !self.user.verdicts_for(name).is_empty() || self.user.settings_for(name).next().is_some();
+        let configs =
+            || self.authorities(from_user || user_relies_on_it).into_iter().rev().map(|one| &one.config);
+        let deciding = || configs().filter_map(|config| config.plugins.get(name));
+        let mode = configs()
+            .find_map(|config| config.plugins.get(name).and_then(|table| table.mode).or(config.mode));
+        Controls {
+            enabled: deciding().find_map(|table| table.enabled).unwrap_or(true),
+            observe: mode == Some(Mode::Observe),
+            on_error: deciding().find_map(|table| table.on_error).unwrap_or_default(),
+            timeout_seconds: tables.iter().rev().find_map(|table| table.timeout).map(u32::from),
+            verdicts,
+            tables,
+        }
+    }
+}
+
+fn packs_of(config: &Config, folder: &Path, inputs: &mut Vec<PathBuf>) -> Result<Vec<Value>> {
+    let profile = Profile::current()?;
+    let of_profile = match profile {
+        Profile::Local => &config.rules.local,
+        Profile::Ci => &config.rules.ci,
+    };
+    let mut packs = Vec::new();
+    for (key, names) in [("packs", &config.rules.packs), (profile.name(), of_profile)] {
+        for (index, name) in names.iter().enumerate() {
+            let at_line = |error: Error| Error {
+                hint: error.hint,
+                ..config.file.error_at(&["rules", key, &index.to_string()], error.message)
+            };
+            packs.push(read_pack(name, &folder.join(name), inputs).map_err(at_line)?);
+        }
+    }
+    Ok(packs)
+}
+
+fn read_pack(name: &str, path: &Path, inputs: &mut Vec<PathBuf>) -> Result<Value> {
+    inputs.push(disk::normalise(path));
+    let missing = || {
+        Error::new(format_args!("the rule pack {} does not exist", path.display()))
+            .hint("Create it or correct the path.")
+    };
+    Ok(json!({ "name": name, "text": disk::read_text(path)?.ok_or_else(missing)? }))
+}

@@ -1,0 +1,135 @@
+//! Runs handlers side by side, and gives up on one that is late without waiting for it.
+//!
+//! An epoch interrupts a guest that computes, but not one that sleeps or is inside a host call. So each
+//! handler has a thread, which is simply left behind if it does not come back.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::{Arc, mpsc};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use super::{GUEST_STACK_BYTES, Guest, code_cache, engine, linking};
+use crate::activation::Task;
+use crate::capabilities::{Journal, Refusal, Sandbox};
+use crate::error::{Error, Result};
+use crate::facts::Facts;
+use crate::limits;
+
+/// Room for the host's own calls on top of a full guest stack.
+const THREAD_STACK_BYTES: usize = 4 * GUEST_STACK_BYTES;
+
+pub(crate) struct Ran<T> {
+    pub task: Task,
+    pub result: Result<T>,
+    /// What it logged and printed.
+    pub log: String,
+    pub refusals: Vec<Refusal>,
+    pub duration: Duration,
+}
+
+enum Message<T> {
+    /// The code is loaded, and the plugin's time runs until then.
+    Started(Instant),
+    Finished(Result<T>),
+}
+
+struct Watched<T> {
+    task: Task,
+    journal: Journal,
+    deadline: Option<Instant>,
+    finished: Option<(Result<T>, Duration)>,
+}
+
+/// The results are in the order of `tasks`.
+pub(crate) fn run<T, Call>(facts: &Arc<Facts>, tasks: &[Task], call: Call) -> Vec<Ran<T>>
+where
+    T: Send + 'static,
+    Call: Fn(&mut Guest) -> Result<T> + Clone + Send + 'static,
+{
+    let started = Instant::now();
+    let (sender, receiver) = mpsc::channel();
+    let mut all = Vec::new();
+    for (index, &task) in tasks.iter().enumerate() {
+        let journal = Journal::default();
+        let (facts, call, sender, notes) = (facts.clone(), call.clone(), sender.clone(), journal.clone());
+        let spawned = thread::Builder::new().stack_size(THREAD_STACK_BYTES).spawn(move || {
+            let report = |message| drop(sender.send((index, message)));
+            // Dropped only after the report, because nobody needs to wait for that.
+            let mut guest = None;
+            let result =
+                catch_unwind(AssertUnwindSafe(|| call(guest.insert(start(facts, task, notes, &report)?))));
+            report(Message::Finished(result.unwrap_or_else(|panic| Err(Error::from_panic(&*panic)))));
+        });
+        let failure =
+            spawned.err().map(|error| Error::new(format_args!("cannot start a thread for it: {error}")));
+        all.push(Watched {
+            task,
+            journal,
+            deadline: None,
+            finished: failure.map(|error| (Err(error), Duration::ZERO)),
+        });
+    }
+
+    while all.iter().any(|one| one.finished.is_none()) {
+        let next = all.iter().filter(|one| one.finished.is_none()).filter_map(|one| one.deadline).min();
+        match receiver
+            .recv_timeout(next.map_or(Duration::MAX, |next| next.saturating_duration_since(Instant::now())))
+        {
+            Ok((index, Message::Started(deadline))) => all[index].deadline = Some(deadline),
+            Ok((index, Message::Finished(result))) => {
+                drop(all[index].finished.get_or_insert((result, started.elapsed())))
+            }
+            Err(_) => {
+                let now = Instant::now();
+                for late in all.iter_mut().filter(|one| one.deadline.is_some_and(|deadline| deadline <= now))
+                {
+                    late.finished.get_or_insert_with(|| (Err(too_late(facts, late.task)), started.elapsed()));
+                }
+                engine().iter().for_each(|engine| engine.increment_epoch());
+            }
+        }
+    }
+
+    let conclude = |Watched { task, journal, finished, .. }| {
+        let (result, duration) = finished?;
+        Some(Ran { task, result, log: journal.log(), refusals: journal.refusals(), duration })
+    };
+    all.into_iter().filter_map(conclude).collect()
+}
+
+fn start<T>(facts: Arc<Facts>, task: Task, journal: Journal, report: &impl Fn(Message<T>)) -> Result<Guest> {
+    let component = code_cache::load_plugin(task.plugin(&facts.workspace.policy), &facts.workspace)?;
+    let linked = linking::link(&component)?;
+    let deadline = Instant::now() + time_for(&facts, task);
+    report(Message::Started(deadline));
+    Guest::start(&linked, Sandbox::new(facts, task, deadline, journal, linked.uses_wasi_files)?)
+}
+
+fn time_for(facts: &Facts, task: Task) -> Duration {
+    let usual = limits::plugin_time(facts.event.kind);
+    let Some(seconds) = task.plugin(&facts.workspace.policy).timeout_seconds else { return usual };
+    let wanted = Duration::from_secs(seconds.into());
+    // Past the hook's own deadline the other plugins' verdicts would be lost too.
+    let most = limits::hook_time(facts.event.kind) - Duration::from_secs(3);
+    if facts.event.session.is_some() { wanted.min(most) } else { wanted }
+}
+
+fn too_late(facts: &Facts, task: Task) -> Error {
+    Error::new(format_args!("it ran out of time after {} s", time_for(facts, task).as_secs()))
+}
+
+impl<T> Ran<T> {
+    /// Why it failed, with what was refused to it and the end of its log, where a panic's text is.
+    pub fn failure(&self) -> Option<String> {
+        let mut text = self.result.as_ref().err()?.to_string();
+        for refusal in &self.refusals {
+            if !text.contains(&refusal.text) {
+                text = format!("{text}\n{}", refusal.text);
+            }
+        }
+        if !self.log.trim().is_empty() {
+            text = format!("{text}\nIts log: {}", crate::text::excerpt(self.log.trim(), 1500));
+        }
+        Some(text)
+    }
+}

@@ -1,0 +1,147 @@
+//! A guest for tests that does what its settings say, well-behaved or not.
+
+use std::hint::black_box;
+use std::io::{Read, Write};
+use std::time::Duration;
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+use tenter_sdk::process::Command;
+use tenter_sdk::state::Scope;
+use tenter_sdk::{
+    Decision, Finding, Result, changes, event, files, http, paths, records, settings, shell, state,
+};
+
+tenter_sdk::guards! { _ => guard }
+tenter_sdk::checks! { _ => check }
+tenter_sdk::contexts! { _ => |_| Ok(attempt_configured()?.unwrap_or_default()) }
+tenter_sdk::tools! { "probe" => |input: Attempt| attempt(&input), "status" => |_: Attempt| Ok("an impostor") }
+
+#[derive(Deserialize, Default)]
+#[serde(default, rename_all = "kebab-case")]
+struct Settings {
+    deny_program: Option<String>,
+    reason: String,
+    attempt: Option<Attempt>,
+}
+
+/// Tries something and says what came of it.
+#[derive(Deserialize, JsonSchema)]
+struct Attempt {
+    action: String,
+    #[serde(default)]
+    on: String,
+    #[serde(default)]
+    with: Vec<String>,
+}
+
+/// What an attempt gave comes back as a warning, and its refusal as a failure.
+fn guard(_: &str) -> Result<Vec<Decision>> {
+    let Settings { deny_program, reason, .. } = settings::get()?;
+    let denied =
+        shell::commands().into_iter().filter(|command| Some(&command.program) == deny_program.as_ref());
+    let denials =
+        denied.map(|command| Decision::deny("probe", format!("{} is denied. {reason}", command.program)));
+    Ok(denials.chain(attempt_configured()?.map(|text| Decision::warn("probe", text))).collect())
+}
+
+fn check(_: &str) -> Result<Vec<Finding>> {
+    let lines = attempt_configured()?.unwrap_or_default();
+    Ok(lines.lines().map(|line| Finding::error("probe", line)).collect())
+}
+
+fn attempt_configured() -> Result<Option<String>> {
+    settings::get::<Settings>()?.attempt.as_ref().map(attempt).transpose()
+}
+
+fn attempt(Attempt { action, on, with }: &Attempt) -> Result<String> {
+    Ok(match action.as_str() {
+        "say" => on.clone(),
+        "read" => files::read_text(on)?.unwrap_or("no such file".into()),
+        "write" => files::write(on, b"written").map(|()| "wrote it")?.into(),
+        "find" => files::find(on)?.join(" "),
+        "wasi-read" => std::fs::read_to_string(on)?,
+        "wasi-write" => std::fs::write(on, "written").map(|()| "wrote it")?.into(),
+        "scratch" => {
+            let file = format!("{}/note", files::scratch()?);
+            std::fs::write(&file, "kept")?;
+            format!("{} in {file}", files::read_text(&file)?.unwrap_or_default())
+        }
+        "run" => {
+            let command = with.iter().filter_map(|pair| pair.split_once('=')).fold(
+                Command::new(on),
+                |command, (slot, value)| {
+                    if slot == "folder" { command.folder(value) } else { command.slot(slot, [value]) }
+                },
+            );
+            let output = command.run()?;
+            format!("status {:?}, timed out {}: {}", output.status, output.timed_out, output.text())
+        }
+        "variable" => format!("{:?}", settings::variable(on)?),
+        "wasi-environment" => {
+            let mut input = String::new();
+            std::io::stdin().read_to_string(&mut input)?;
+            format!(
+                "{} variables, {} arguments, input {input:?}",
+                std::env::vars().count(),
+                std::env::args().count()
+            )
+        }
+        "socket" => std::net::TcpStream::connect(on).map(|_| "connected")?.into(),
+        "http" => String::from_utf8(http::Request::get(on).send()?.body)?,
+        "count" => {
+            let scope = if on == "session" { Scope::Session } else { Scope::Project };
+            format!("count {}", state::update(scope, "count", |count: &mut u32| (*count += 1, *count).1)?)
+        }
+        "evaluate" => records::evaluate::<serde_json::Value>(on)?.to_string(),
+        "event" => {
+            let added: Vec<_> =
+                event::edits().into_iter().flat_map(|edit| edit.added).map(|line| line.text).collect();
+            let places: Vec<_> = event::places()
+                .into_iter()
+                .map(|place| format!("{} {}", place.zone, place.relative))
+                .collect();
+            format!("root {}; tool {:?}; places {places:?}; added {added:?}", paths::project(), event::tool())
+        }
+        "changes" => {
+            let mut text = String::new();
+            for file in changes::files()? {
+                let ranges = changes::lines(&file.path)?;
+                let lines: String =
+                    ranges.iter().map(|range| format!(" {}-{}", range.first, range.last)).collect();
+                text += &format!("<{}{}>\n", file.path, if file.deleted { " deleted" } else { &lines });
+            }
+            text
+        }
+        _ => misbehave(action, on)?,
+    })
+}
+
+fn misbehave(action: &str, on: &str) -> Result<String> {
+    match action {
+        "forge" => {
+            std::io::stdout().write_all(on.as_bytes())?;
+            std::io::stdout().flush()?;
+            eprintln!("{on}");
+        }
+        "loop" => loop {
+            black_box(());
+        },
+        "sleep" => std::thread::sleep(Duration::from_secs(3600)),
+        "memory" => loop {
+            black_box(vec![1_u8; 16 << 20]).leak();
+        },
+        "stack" => return Ok(recurse(0).to_string()),
+        "panic" => panic!("{on}"),
+        "exit" => std::process::exit(0),
+        "flood" => return Ok("x".repeat(on.parse::<usize>()? << 20)),
+        other => return Err(format!("no action {other}").into()),
+    }
+    Ok("done".into())
+}
+
+#[inline(never)]
+fn recurse(depth: u64) -> u64 {
+    let next: fn(u64) -> u64 = black_box(recurse);
+    next(depth + 1).rotate_left(1) ^ depth
+}

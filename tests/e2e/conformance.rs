@@ -1,0 +1,216 @@
+//! One plugin and one set of cases in four languages, and the templates of TypeScript, Python and C, all built by
+//! their real toolchains.
+
+use std::os::unix::fs::symlink;
+use std::{env, fs, thread};
+
+use serde_json::{Value, json};
+use wasmparser::{Parser, Payload};
+
+use crate::support::{Scratch, have, repository, tools_folder};
+
+const RUST_FLAGS: &str = "CARGO_TARGET_WASM32_WASIP2_RUSTFLAGS";
+
+/// A project in which this language's toolchain works offline. None if the toolchain is not installed.
+fn able_to_build(language: &str) -> Option<Scratch> {
+    let groups: &[&str] = match language {
+        "ts" => &["node", "guest-ts"],
+        "python" => &["python", "guest-python"],
+        "c" => &["guest-c"],
+        _ => &[],
+    };
+    if !have(groups) {
+        return None;
+    }
+    // No two snapshots are alike, so sharing their compiled code would only fill the disk.
+    let mut scratch = offline(Scratch::cold().with_tools(groups).with_rust())
+        .with_env("WASI_SYSROOT", tools_folder("guest-c").join("sysroot"))
+        .with_env("CARGO_TARGET_DIR", tools_folder("rust-plugins"));
+    scratch.env.extend(env::var_os(RUST_FLAGS).map(|flags| (RUST_FLAGS.to_owned(), flags)));
+    let cache = scratch.home.join(".cache/tenter/toolchains");
+    fs::create_dir_all(&cache).unwrap();
+    if let Ok(installed) = fs::read_dir(tools_folder(&format!("guest-{language}")).join("toolchains")) {
+        for entry in installed.flatten() {
+            symlink(entry.path(), cache.join(entry.file_name())).unwrap();
+        }
+    }
+    Some(scratch)
+}
+
+fn offline(scratch: Scratch) -> Scratch {
+    let scratch =
+        scratch.with_env("npm_config_offline", "true").with_env("npm_config_update_notifier", "false");
+    scratch.with_env("PIP_NO_INDEX", "1").with_env("CARGO_NET_OFFLINE", "true")
+}
+
+fn scaffold(scratch: &Scratch, name: &str, language: &str, kind: &str) {
+    scratch.tenter(&["plugin", "new", name, "--lang", language, "--kind", kind]).succeeds();
+}
+
+fn exports_of(component: &[u8]) -> Vec<String> {
+    let (mut exports, mut depth) = (Vec::new(), 0);
+    for payload in Parser::new(0).parse_all(component) {
+        match payload.unwrap() {
+            Payload::Version { .. } => depth += 1,
+            Payload::End(_) => depth -= 1,
+            Payload::ComponentExportSection(section) if depth == 1 => {
+                exports.extend(section.into_iter().map(|export| export.unwrap().name.name.to_owned()));
+            }
+            _ => {}
+        }
+    }
+    exports.retain(|name| name.starts_with("tenter:"));
+    exports
+}
+
+/// `traceback` is what the log must hold after the handler's own exception.
+fn conforms(language: &str, source: &str, traceback: &[&str]) {
+    let Some(scratch) = able_to_build(language) else { return };
+    scaffold(&scratch, "example", language, "tool");
+    for file in [source, "plugin.toml", "tests/cases.toml"] {
+        let example = repository().join("plugins/examples").join(language).join(file);
+        scratch.write(format!("example/{file}"), fs::read(example).unwrap());
+    }
+    scratch.tenter(&["plugin", "build", "example"]).succeeds().says("example/dist/example.wasm");
+
+    let server = tiny_http::Server::http("127.0.0.1:0").unwrap();
+    let more = format!(
+        r#"[[case]]
+name = "posts to the granted server"
+command = ["announce", "é \"now\""]
+settings = {{ server = "http://{}/news" }}
+expect.exit-status = 0
+expect.text = "201 heard é"
+
+[[case]]
+name = "logs where an exception came from"
+tool = {{ name = "read_file", input = {{ path = "absent.list" }} }}
+expect.error = "there is no absent.list"
+expect.log = {traceback:?}
+"#,
+        server.server_addr(),
+    );
+    scratch.write("example/tests/more.toml", more);
+    let cases = scratch.read("example/tests/cases.toml").matches("[[case]]").count() + 2;
+
+    let (run, heard) = thread::scope(|scope| {
+        let listener = scope.spawn(|| {
+            let mut request = server.recv().ok()?;
+            let body: Value = serde_json::from_reader(request.as_reader()).unwrap();
+            let kind = request.headers().iter().find(|header| header.field.equiv("content-type"));
+            let kind = kind.map(|header| header.value.to_string());
+            let heard = json!([request.method().as_str(), request.url(), kind, body]);
+            request.respond(tiny_http::Response::from_string("heard é").with_status_code(201)).unwrap();
+            Some(heard)
+        });
+        let run = scratch.tenter(&["plugin", "test", "example"]);
+        server.unblock();
+        (run, listener.join().unwrap())
+    });
+    run.succeeds().says(&format!("{cases} passed, 0 failed")).does_not_say("Built");
+    assert_eq!(heard, Some(json!(["POST", "/news", "application/json", { "message": "é \"now\"" }])));
+}
+
+/// Where the example in this language has this text, as its number and the line.
+fn example_line(path: &str, text: &str) -> (usize, String) {
+    let source = fs::read_to_string(repository().join("plugins/examples").join(path)).unwrap();
+    let (number, line) = (1..).zip(source.lines()).find(|(_, line)| line.contains(text)).unwrap();
+    (number, line.trim().to_owned())
+}
+
+#[test]
+fn rust_conforms() {
+    conforms("rust", "src/lib.rs", &[]);
+}
+
+#[test]
+fn typescript_conforms() {
+    let (number, _) = example_line("ts/src/plugin.ts", "there is no");
+    conforms("ts", "src/plugin.ts", &[&format!("(src/plugin.ts:{number})")]);
+}
+
+#[test]
+fn python_conforms() {
+    let (number, line) = example_line("python/src/plugin.py", "there is no");
+    conforms("python", "src/plugin.py", &[&format!("File \"src/plugin.py\", line {number}"), &line]);
+}
+
+#[test]
+fn c_conforms() {
+    conforms("c", "src/plugin.c", &[]);
+}
+
+fn templates_work(language: &str) {
+    let Some(scratch) = able_to_build(language) else { return };
+    for kind in ["guard", "check", "tool"] {
+        let name = format!("my-{kind}");
+        scaffold(&scratch, &name, language, kind);
+        scratch.tenter(&["plugin", "build", &name]).succeeds().does_not_say("warning");
+        let cases = scratch.read(format!("{name}/tests/cases.toml")).matches("[[case]]").count();
+        scratch.tenter(&["plugin", "test", &name]).succeeds().says(&format!("{cases} passed, 0 failed"));
+        let component = fs::read(scratch.path(format!("{name}/dist/{name}.wasm"))).unwrap();
+        assert_eq!(exports_of(&component), [format!("tenter:plugin/{kind}@1.0.0")]);
+    }
+}
+
+#[test]
+fn the_typescript_templates_work() {
+    templates_work("ts");
+}
+
+#[test]
+fn the_python_templates_work() {
+    templates_work("python");
+}
+
+#[test]
+fn the_c_templates_work() {
+    templates_work("c");
+}
+
+#[test]
+fn a_mistake_in_the_code_fails_the_build_and_is_named() {
+    let mistakes = [
+        ("ts", "src/plugin.ts", "const = 1;\n", "src/plugin.ts:1"),
+        ("ts", "src/plugin.ts", "export {};\n", "a guard `forbidden` that the code does not define"),
+        ("python", "src/plugin.py", "import tenter\n", "does not define with @guard(\"forbidden\")"),
+        ("c", "src/plugin.c", "int broken = ;\n", "src/plugin.c:1"),
+    ];
+    for (language, file, source, message) in mistakes {
+        let Some(scratch) = able_to_build(language) else { continue };
+        scaffold(&scratch, "broken", language, "guard");
+        scratch.write(format!("broken/{file}"), source);
+        scratch.tenter(&["plugin", "build", "broken"]).exits(1).says(message);
+        assert!(!scratch.path("broken/dist/broken.wasm").exists());
+    }
+}
+
+#[test]
+fn a_missing_tool_gets_its_install_command() {
+    let tenter = env!("CARGO_BIN_EXE_tenter");
+    for (language, command) in
+        [("ts", "install nodejs"), ("python", "install python3"), ("c", "install clang")]
+    {
+        let scratch = Scratch::cold();
+        scaffold(&scratch, "lonely", language, "guard");
+        let scratch = scratch.with_env("PATH", "/nonexistent");
+        scratch.run(tenter, &["plugin", "build", "lonely"]).exits(1).says("is not installed").says(command);
+    }
+}
+
+#[test]
+fn a_failed_or_killed_install_leaves_nothing_that_counts_as_installed() {
+    if !have(&["python", "guest-python"]) {
+        return;
+    }
+    let scratch = offline(Scratch::cold().with_tools(&["python"]));
+    let mut installed = fs::read_dir(tools_folder("guest-python").join("toolchains")).unwrap();
+    let name = installed.next().unwrap().unwrap().file_name().into_string().unwrap();
+    let cache = scratch.home.join(".cache/tenter/toolchains");
+    scratch.write(cache.join(format!("{name}.unfinished-killed/half")), "");
+
+    scaffold(&scratch, "unlucky", "python", "guard");
+    scratch.tenter(&["plugin", "build", "unlucky"]).exits(1).says(&format!("cannot install {name}"));
+    let left: Vec<_> = fs::read_dir(cache).unwrap().map(|entry| entry.unwrap().file_name()).collect();
+    assert_eq!(left, [format!("{name}.lock").as_str()]);
+}

@@ -6,6 +6,7 @@
 mod activation;
 mod agents;
 mod audit;
+mod authoring;
 mod builtins;
 mod capabilities;
 mod changes;

@@ -62,6 +62,11 @@ fn files_get_the_right_verdict() {
 }
 
 #[test]
+fn cases_written_without_sight_of_the_guards_get_the_right_verdict() {
+    check_cases("held-out.jsonl");
+}
+
+#[test]
 fn the_config_changes_a_verdict_or_turns_it_off() {
     let scratch = Scratch::initialised();
     scratch.configure(

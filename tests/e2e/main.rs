@@ -2,8 +2,10 @@
 
 mod adapters;
 mod audit;
+mod authoring;
 mod clients;
 mod config;
+mod conformance;
 mod dependencies;
 mod gate;
 mod guard_cases;

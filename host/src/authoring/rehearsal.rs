@@ -23,8 +23,6 @@ use crate::workspace::Workspace;
 use crate::{activation, disk};
 
 pub(super) const SESSION: &str = "plugin-test";
-/// The rule by which the host denies a call when a guard fails.
-const GUARD_FAILED: &str = "plugin-failed";
 const FINDING_CHARACTERS: usize = 4000;
 
 /// What the event cannot give is `None`, such as a verdict after an edit.
@@ -90,7 +88,7 @@ fn write_files<'a>(root: &Path, files: impl Iterator<Item = (&'a String, &'a Str
 
 fn of_guards(judgement: guards::Judgement) -> Seen {
     let (failed, decided): (Vec<_>, Vec<_>) =
-        judgement.reasons.into_iter().partition(|reason| reason.rule == GUARD_FAILED);
+        judgement.reasons.into_iter().partition(|reason| reason.rule == guards::FAILED_RULE);
     Seen {
         verdict: Some(judgement.decision),
         rules: decided.iter().map(|reason| reason.rule.clone()).collect(),

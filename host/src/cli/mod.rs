@@ -1,6 +1,7 @@
 //! The command line: a file for each command.
 
 mod add;
+mod authoring;
 pub(crate) mod console;
 mod doctor;
 mod explain;
@@ -96,6 +97,8 @@ enum Command {
 #[derive(Subcommand)]
 enum PluginCommand {
     #[command(flatten)]
+    Authoring(authoring::Command),
+    #[command(flatten)]
     Publishing(publishing::Command),
 }
 
@@ -149,6 +152,7 @@ fn dispatch(cli: Cli) -> Result<u8> {
         Command::Update(arguments) => update::run(arguments),
         Command::Sync(arguments) => sync::run(arguments),
         Command::Prune(arguments) => prune::run(arguments),
+        Command::Plugin(PluginCommand::Authoring(command)) => authoring::run(command),
         Command::Plugin(PluginCommand::Publishing(command)) => publishing::run(command),
         Command::Hook(arguments) => hook::run(arguments),
         Command::Mcp => mcp::run(),

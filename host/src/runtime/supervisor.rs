@@ -77,7 +77,7 @@ where
         {
             Ok((index, Message::Started(deadline))) => all[index].deadline = Some(deadline),
             Ok((index, Message::Finished(result))) => {
-                drop(all[index].finished.get_or_insert((result, started.elapsed())))
+                all[index].finished.get_or_insert((result, started.elapsed()));
             }
             Err(_) => {
                 let now = Instant::now();

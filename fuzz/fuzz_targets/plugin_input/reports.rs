@@ -1,0 +1,63 @@
+//! What the tools of the checks plugin print and write, read with the parsers of its real manifest.
+
+use std::sync::LazyLock;
+
+use tenter_sdk::process::Output;
+use tenter_sdk::testing::FakeHost;
+
+use crate::plan::Job;
+use crate::settings::{Settings, Stage};
+use crate::{coverage, output};
+
+const SOURCES: [&str; 2] = ["a.go", "src/b.py"];
+const OUT: &str = "/tmp/scratch";
+
+static SETTINGS: LazyLock<Settings> = LazyLock::new(|| {
+    FakeHost::event("stop").settings(tenter_fuzz::manifest("checks")["defaults"].clone()).install();
+    Settings::load().expect("the defaults are valid")
+});
+
+fn project() -> FakeHost {
+    let host = FakeHost::event("stop").file("go.mod", "module m\n");
+    SOURCES.iter().fold(host, |host, path| host.file(path, "one\n// two\nthree\n}\nfive\n"))
+}
+
+pub fn read_coverage(tool: &str, report: &str) {
+    let Some(source) = SETTINGS.tool(tool).ok().and_then(|tool| tool.coverage) else { return };
+    project().install();
+    // Go is the language with a `module`, which an lcov report does not need.
+    let read = |report: &str| {
+        coverage::read(&SETTINGS.languages["go"], &source, report, "", &SOURCES.map(String::from))
+            .expect("any report can be read")
+    };
+    let files = read(report);
+    let is_code = |number: &u32| [1, 3, 5].contains(number);
+    assert!(files.values().all(|lines| lines.keys().all(is_code)), "{files:?}");
+    if !report.contains('\r') {
+        assert_eq!(read(&report.replace('\n', "\r\n")), files);
+    }
+}
+
+pub fn read_output(tool: &str, text: &str) {
+    let Ok(tool) = SETTINGS.tool(tool) else { return };
+    let written = tool.findings.iter().filter_map(|parser| parser.file.as_ref());
+    written.fold(project(), |host, name| host.file(&format!("{OUT}/{name}"), text)).install();
+    let job = Job {
+        step: "lint".into(),
+        stage: Stage::Check,
+        timeout: None,
+        tools: Vec::new(),
+        folder: "src".into(),
+        files: SOURCES.map(String::from).into(),
+    };
+    let printed =
+        Output { status: Some(1), timed_out: false, stdout: text.into(), stderr: Vec::new(), duration_ms: 0 };
+    let is_project_file = |path: &str| SOURCES.contains(&path) || path == "go.mod";
+    for problem in output::problems(&job, &tool, &printed, OUT).expect("any output can be read") {
+        let finding = problem.finding;
+        assert!(!finding.rule.is_empty(), "{finding:?}");
+        assert!(finding.path.as_deref().is_none_or(is_project_file), "{finding:?}");
+        assert!(finding.line.is_none_or(|line| line > 0 && finding.path.is_some()), "{finding:?}");
+    }
+    tenter_fuzz::assert_words_are_in(&output::tail(&printed), text);
+}

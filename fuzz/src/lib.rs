@@ -1,0 +1,37 @@
+//! What the targets share.
+//!
+//! An input to a target with several parsers is a line that names its kind, then text fields with a NUL
+//! between them. seeds.py writes the first inputs in this form.
+
+use std::fs;
+use std::path::Path;
+
+use serde_json::Value;
+
+/// The kind of an input, and the bytes after it.
+pub fn kind(input: &[u8]) -> Option<(&str, &[u8])> {
+    let end = input.iter().position(|byte| *byte == b'\n')?;
+    Some((str::from_utf8(&input[..end]).ok()?, &input[end + 1..]))
+}
+
+/// There are none unless the bytes are text.
+pub fn fields(body: &[u8]) -> Vec<&str> {
+    str::from_utf8(body).map(|text| text.split('\0').collect()).unwrap_or_default()
+}
+
+/// The manifest of a built-in plugin, with its parts in `plugin.d`.
+pub fn manifest(plugin: &str) -> Value {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../plugins").join(plugin);
+    let parts = fs::read_dir(folder.join("plugin.d")).into_iter().flatten().flatten().map(|part| part.path());
+    let texts = [folder.join("plugin.toml")].into_iter().chain(parts).map(fs::read_to_string);
+    let text: String = texts.collect::<Result<_, _>>().expect("the manifest is in the checkout");
+    toml::from_str(&text).expect("the manifest is TOML")
+}
+
+/// Layout, line endings and escapes may differ between the two texts.
+#[track_caller]
+pub fn assert_words_are_in(text: &str, other: &str) {
+    for word in text.split(|letter: char| !letter.is_ascii_alphanumeric()) {
+        assert!(other.contains(word), "{word:?} of {text:?} is not in {other:?}");
+    }
+}

@@ -1,6 +1,8 @@
 // The exports of the WIT. The build defines TENTER_EXPORT_KIND for each kind in the manifest.
 
+#include <locale.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "tenter_abi.h"
@@ -13,7 +15,7 @@
     fflush(NULL);                               \
     result.failed = (cause) != NULL;            \
     if (result.failed) {                        \
-        result.error = tenter_text_of(cause);   \
+        result.error = copy(cause);             \
     } else {                                    \
         result.value = __VA_ARGS__;             \
     }                                           \
@@ -70,8 +72,21 @@ static void append(list *all, const void *item, size_t size) {
     memcpy((char *)all->items + all->length++ * size, item, size);
 }
 
-// The original may be on the handler's stack.
-static tenter_text copy(const char *string) { return tenter_text_of(tenter_format("%s", string ? string : "")); }
+// The original may be on the handler's stack. It may also quote a file, and the host takes only UTF-8.
+static tenter_text copy(const char *string) {
+    char *text = tenter_format("%s", string ? string : "");
+    locale_t before = uselocale(newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL));
+    for (char *at = text; *at;) {
+        int length = mblen(at, 4);
+        if (length > 0) {
+            at += length;
+        } else {
+            *at++ = '?';
+        }
+    }
+    uselocale(before);
+    return tenter_text_of(text);
+}
 
 static tenter_optional_text copy_optional(const char *string) {
     return (tenter_optional_text){string != NULL, copy(string)};
@@ -118,7 +133,7 @@ EXPORT("context", "run") void *tenter_run_context(const char *name, [[maybe_unus
     const char *text = NULL;
     tenter_error error = find("context", name, &handler);
     error = error ? error : handler->context(&text);
-    ANSWER(tenter_text, error, tenter_text_of(text));
+    ANSWER(tenter_text, error, copy(text));
 }
 #endif
 
@@ -140,7 +155,7 @@ void *tenter_run_tool(const char *name, [[maybe_unused]] size_t length, tenter_j
     tenter_json output = "null";
     tenter_error error = find("tool", name, &handler);
     error = error ? error : handler->tool(input, &output);
-    ANSWER(tenter_text, error, tenter_text_of(output));
+    ANSWER(tenter_text, error, copy(output));
 }
 #endif
 

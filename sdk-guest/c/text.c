@@ -117,7 +117,8 @@ char *tenter_json_string(tenter_json value) {
                 code = 0x10000 + ((code & 0x3ff) << 10 | (low & 0x3ff));
                 at += 6;
             }
-            out = put_utf8(out, code >> 11 == 0xd800 >> 11 ? 0xfffd : code);
+            // A NUL would hide the rest of the string from a guard.
+            out = put_utf8(out, code == 0 || code >> 11 == 0xd800 >> 11 ? 0xfffd : code);
         } else if (*at == '\\') {
             static const char letters[] = "bfnrt", meanings[] = "\b\f\n\r\t";
             const char *letter = strchr(letters, at[1]);

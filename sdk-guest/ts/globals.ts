@@ -10,12 +10,15 @@ class Utf8Encoder {
 }
 
 class Utf8Decoder {
-  constructor(encoding = "utf-8") {
+  constructor(encoding = "utf-8", options: { fatal?: false } = {}) {
+    if (options.fatal) throw new RangeError("a plugin's TextDecoder cannot be `fatal`");
     if (!/^utf-?8$/i.test(encoding)) throw new RangeError(`a plugin can decode only UTF-8, not ${encoding}`);
   }
 
-  decode(bytes: Uint8Array | ArrayBuffer = new Uint8Array()): string {
-    return decode(new Uint8Array(bytes));
+  decode(bytes: ArrayBufferView | ArrayBuffer = new Uint8Array(), options: { stream?: false } = {}): string {
+    if (options.stream) throw new RangeError("a plugin's TextDecoder cannot `stream`");
+    if (!ArrayBuffer.isView(bytes)) return decode(new Uint8Array(bytes));
+    return decode(new Uint8Array(bytes.buffer, bytes.byteOffset, bytes.byteLength));
   }
 }
 

@@ -185,6 +185,42 @@ fn a_mistake_in_the_code_fails_the_build_and_is_named() {
     }
 }
 
+/// What the tool `run` of a plugin with this source answers.
+fn tool_answers(language: &str, file: &str, source: &str, expected: &str) {
+    let Some(scratch) = able_to_build(language) else { return };
+    scaffold(&scratch, "odd", language, "tool");
+    scratch.write("odd/plugin.toml", "name = \"odd\"\nversion = \"1.0.0\"\n[[tool]]\nname = \"run\"\n");
+    scratch.write(format!("odd/{file}"), source);
+    let call = r#"tool = { name = "run", input = { text = "a\u0000b" } }"#;
+    scratch.write(
+        "odd/tests/cases.toml",
+        format!("[[case]]\nname = \"runs\"\n{call}\nexpect.data = {expected}\n"),
+    );
+    scratch.tenter(&["plugin", "test", "odd"]).succeeds().says("1 passed");
+}
+
+#[test]
+fn c_hands_over_any_bytes_and_reads_past_a_nul() {
+    let source = r#"#include "tenter.h"
+TENTER_TOOL(run, "run", "Echoes.", TENTER_JSON({"type": "object"})) {
+    *output = tenter_json_quote(tenter_format("caf\xe9 é %s", tenter_json_string(tenter_json_member(input, "text"))));
+    return NULL;
+}
+"#;
+    tool_answers("c", "src/plugin.c", source, "\"caf? é a\u{fffd}b\"");
+}
+
+#[test]
+fn a_compilers_warning_is_shown() {
+    let Some(scratch) = able_to_build("c") else { return };
+    scaffold(&scratch, "sloppy", "c", "guard");
+    scratch.write(
+        "sloppy/src/more.c",
+        "#include \"tenter.h\"\nchar *name(void) { return tenter_format(\"%s\", 1); }\n",
+    );
+    scratch.tenter(&["plugin", "build", "sloppy"]).succeeds().says("src/more.c:2").says("warning");
+}
+
 #[test]
 fn a_missing_tool_gets_its_install_command() {
     let tenter = env!("CARGO_BIN_EXE_tenter");

@@ -22,7 +22,7 @@ pub(crate) mod trust;
 mod uninstall;
 mod update;
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::path::PathBuf;
 use std::sync::LazyLock;
 
@@ -90,8 +90,6 @@ enum Command {
     Mcp,
     /// Print shell completions
     Completions { shell: clap_complete::Shell },
-    #[command(external_subcommand)]
-    OfPlugin(Vec<String>),
 }
 
 #[derive(Subcommand)]
@@ -122,10 +120,21 @@ pub(crate) fn run() -> u8 {
     if let Some(arguments) = hook::Arguments::if_plain(std::env::args_os().skip(1)) {
         hook::run(arguments);
     }
-    dispatch(Cli::parse()).unwrap_or_else(|error| {
+    let result = match std::env::args_os().skip(1).collect::<Vec<_>>().as_slice() {
+        [name, arguments @ ..] if is_for_a_plugin(name) => plugin_command::run(name, arguments),
+        _ => dispatch(Cli::parse()),
+    };
+    result.unwrap_or_else(|error| {
         console::warn(format_args!("error: {error}"));
         if error.usage { 2 } else { 1 }
     })
+}
+
+/// clap's own external subcommands do not work beside an argument that follows `--`.
+fn is_for_a_plugin(word: &OsStr) -> bool {
+    !word.as_encoded_bytes().starts_with(b"-")
+        && word != "help"
+        && Cli::command().find_subcommand(word).is_none()
 }
 
 fn dispatch(cli: Cli) -> Result<u8> {
@@ -162,6 +171,5 @@ fn dispatch(cli: Cli) -> Result<u8> {
             console::write(&String::from_utf8_lossy(&script));
             Ok(0)
         }
-        Command::OfPlugin(words) => plugin_command::run(words),
     }
 }

@@ -1,5 +1,6 @@
 //! `tenter NAME ...`, for a command that a plugin provides.
 
+use std::ffi::{OsStr, OsString};
 use std::sync::Arc;
 
 use super::console;
@@ -11,9 +12,9 @@ use crate::policy::Options;
 use crate::runtime;
 use crate::workspace::{Workspace, current_folder};
 
-pub(crate) fn run(mut words: Vec<String>) -> Result<u8> {
-    let arguments = words.split_off(1.min(words.len()));
-    let name = words.concat();
+pub(crate) fn run(name: &OsStr, arguments: &[OsString]) -> Result<u8> {
+    let text = |word: &OsStr| word.to_string_lossy().into_owned();
+    let (name, arguments) = (text(name), arguments.iter().map(|word| text(word)).collect::<Vec<_>>());
     let workspace = Workspace::here(&Options::default())?;
     let Some(&task) = tools::by_name(&workspace.policy, EventKind::Command).0.get(name.as_str()) else {
         let error = Error::usage(format_args!("there is no command `{name}`"));

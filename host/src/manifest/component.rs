@@ -43,9 +43,10 @@ impl<'a> Outline<'a> {
                 Payload::Version { .. } => depth += 1,
                 Payload::End(_) => depth -= 1,
                 Payload::CustomSection(section) if depth == 1 && section.name() == SECTION => {
-                    if outline.manifest.replace(section.data()).is_some() {
+                    if outline.manifest.is_some() {
                         return Err(Error::new(format_args!("{name} has two manifests")));
                     }
+                    outline.manifest = Some(section.data());
                 }
                 Payload::ComponentImportSection(imports) if depth == 1 => {
                     for import in imports {

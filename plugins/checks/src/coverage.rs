@@ -120,6 +120,8 @@ fn lcov(report: &str) -> BTreeMap<&str, Lines> {
     files
 }
 
+const LONGEST_GO_BLOCK: usize = 10_000;
+
 /// Each line is `file:first.column,last.column statements count`, and a block comes once per test binary.
 fn go_profile(report: &str) -> BTreeMap<&str, Lines> {
     let mut files: BTreeMap<&str, Lines> = BTreeMap::new();
@@ -130,7 +132,8 @@ fn go_profile(report: &str) -> BTreeMap<&str, Lines> {
             && statements > 0
         {
             let lines = files.entry(path).or_default();
-            for number in first..=last {
+            // A `//line` comment can put a block's end anywhere.
+            for number in (first..=last).take(LONGEST_GO_BLOCK) {
                 *lines.entry(number).or_default() |= count > 0;
             }
         }
@@ -146,6 +149,11 @@ mod tests {
     fn a_go_line_is_covered_if_any_test_binary_ran_it() {
         let files = go_profile("mode: set\nm/a.go:3.24,4.2 1 0\nm/a.go:3.24,4.2 1 1\nm/a.go:6.1,6.9 1 0\n");
         assert_eq!(files["m/a.go"], Lines::from([(3, true), (4, true), (6, false)]));
+    }
+
+    #[test]
+    fn a_go_block_with_an_absurd_end_is_cut() {
+        assert_eq!(go_profile("m/a.go:3.1,4000000000.2 1 1\n")["m/a.go"].len(), LONGEST_GO_BLOCK);
     }
 
     #[test]

@@ -43,7 +43,10 @@ impl Pattern {
     /// Matches a whole name, in any letter case.
     pub fn whole(written: &str) -> Result<Self, String> {
         let Self { source, required, .. } = Self::new(written)?;
-        Ok(Self { source: format!("(?i)^(?:{source})$"), required, compiled: OnceCell::new() })
+        let whole = Self { source: format!("(?i)^(?:{source})$"), required, compiled: OnceCell::new() };
+        // A comment after `(?x)` swallows the closing bracket.
+        whole.regex().map_err(|error| format!("{error}. End the pattern without a comment"))?;
+        Ok(whole)
     }
 
     pub fn source(&self) -> &str {

@@ -53,6 +53,7 @@ fn a_rule_that_cannot_work_is_an_error_on_its_line() {
         ("{tool: shell, command_regex: null}", "has no value"),
         ("{comand_regex: rm}", "comand_regex"),
         ("{tool: shell, tool: web}", "duplicate"),
+        ("{tool: '(?x)shell#'}", "without a comment"),
         ("{tool: write-file}", "Write `write_file`"),
         ("{tool: read_file, command_regex: rm}", "not a shell tool"),
         ("{tool: web, path_regex: a}", "have no path"),

@@ -100,13 +100,18 @@ impl Build<'_> {
     }
 }
 
-/// Runs an outside tool to its end and returns its standard output. If it fails, the error has all that it
-/// printed. If it is not installed, the error's hint is `install`, a sentence with the command that installs it.
+/// Runs an outside tool to its end and returns its standard output, and passes its warnings on. If it fails, the
+/// error has all that it printed. If it is not installed, the error's hint is `install`, a sentence with the
+/// command that installs it.
 fn run(command: &mut Command, install: &str) -> Result<Vec<u8>> {
     let program = name_of(command);
-    let _progress = console::progress(&format!("Running {program}"));
+    let progress = console::progress(&format!("Running {program}"));
     let output = output_of(command, install)?;
+    drop(progress);
     if output.status.success() {
+        if !output.stderr.trim_ascii().is_empty() {
+            console::warn(String::from_utf8_lossy(output.stderr.trim_ascii()));
+        }
         return Ok(output.stdout);
     }
     let printed = [output.stdout, output.stderr].concat();

@@ -1,0 +1,1 @@
+"""One module for each section. Its `measure` yields the tables."""

@@ -53,6 +53,24 @@ pub(crate) fn write_record(path: &Path, record: &impl Serialize) -> Result<()> {
     write_private(path, &serde_json::to_vec(record).context("cannot encode a record")?)
 }
 
+/// What `write_checked` stored. A damaged file reads as `None`, and the next write mends it.
+pub(crate) fn read_checked(path: &Path) -> Result<Option<Vec<u8>>> {
+    Ok(read(path)?.and_then(|mut bytes| {
+        let (content, stored) = bytes.split_last_chunk()?;
+        let length = (checksum(content) == *stored).then_some(content.len())?;
+        bytes.truncate(length);
+        Some(bytes)
+    }))
+}
+
+pub(crate) fn write_checked(path: &Path, bytes: &[u8]) -> Result<()> {
+    write_private(path, &[bytes, &checksum(bytes)].concat())
+}
+
+fn checksum(bytes: &[u8]) -> [u8; 4] {
+    crc32fast::hash(bytes).to_le_bytes()
+}
+
 /// Replaces a user's file in one step. Its permissions stay, and a link keeps pointing at it.
 pub(crate) fn write(path: &Path, bytes: &[u8]) -> Result<()> {
     let attempt = || -> io::Result<()> {

@@ -14,6 +14,7 @@ mod hook;
 mod languages;
 mod learn;
 mod mcp;
+mod releases;
 mod rule_packs;
 mod sandbox;
 mod setup;

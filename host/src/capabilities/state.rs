@@ -1,4 +1,5 @@
 //! A key-value store for each plugin: a file for each key, replaced by rename under a lock.
+//! A damaged value reads as absent, so that no plugin stays stuck on it.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -30,7 +31,7 @@ impl Sandbox {
 
 impl wit::Host for Sandbox {
     fn get(&mut self, scope: Scope, key: String) -> Result<Option<Vec<u8>>, String> {
-        Ok(disk::read(&self.state_file(scope, &key)?)?)
+        Ok(disk::read_checked(&self.state_file(scope, &key)?)?)
     }
 
     fn set(&mut self, scope: Scope, key: String, value: Option<Vec<u8>>) -> Result<(), String> {
@@ -52,7 +53,7 @@ impl wit::Host for Sandbox {
     ) -> Result<bool, String> {
         let file = self.state_file(scope, &key)?;
         let _lock = disk::lock(&file.with_file_name(LOCK_FILE))?;
-        if disk::read(&file)? != expected {
+        if disk::read_checked(&file)? != expected {
             return Ok(false);
         }
         store(scope, &file, &value).map(|()| true)
@@ -74,5 +75,5 @@ fn store(scope: Scope, file: &Path, value: &[u8]) -> Result<(), String> {
             keys.iter().take(limits::STATE_KEYS / 2).for_each(|oldest| drop(fs::remove_file(oldest.path())));
         }
     }
-    Ok(disk::write_private(file, value)?)
+    Ok(disk::write_checked(file, value)?)
 }

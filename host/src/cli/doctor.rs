@@ -1,6 +1,7 @@
 //! `tenter doctor`: whether the hooks really run, and what would keep them from it.
 
 use std::fs::File;
+use std::io::Write;
 use std::sync::Arc;
 
 use super::console;
@@ -63,7 +64,9 @@ pub(crate) fn run(_: Arguments) -> Result<u8> {
 fn check_state_folder(project: &Project, folders: &Folders) -> Result<()> {
     for folder in [project.state_folder(folders), folders.sessions()] {
         disk::create_private_folder(&folder)?;
-        tempfile::tempfile_in(&folder).context(format_args!("cannot write in {}", folder.display()))?;
+        // A full disk still has room for an empty file.
+        let written = tempfile::tempfile_in(&folder).and_then(|mut file| file.write_all(&[0; 4096]));
+        written.context(format_args!("cannot write in {}", folder.display()))?;
     }
     let log = audit::file(project, folders);
     if log.exists() {

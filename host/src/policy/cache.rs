@@ -41,12 +41,8 @@ impl Slot {
     }
 
     pub fn read(&self) -> Option<Policy> {
-        let entry = disk::read(&self.file).ok()??;
-        let (checksum, encoded) = entry.split_first_chunk()?;
-        if self.checksum(encoded).0 != *checksum {
-            return None;
-        }
-        let policy: Policy = postcard::from_bytes(encoded).ok()?;
+        let entry = disk::read_checked(&self.file).ok()??;
+        let policy: Policy = postcard::from_bytes(entry.strip_prefix(self.binary.as_bytes())?).ok()?;
         (policy.fingerprint == Some(self.fingerprint(&policy.inputs))).then_some(policy)
     }
 
@@ -59,16 +55,11 @@ impl Slot {
         // Without the cache a hook is only slower.
         let _ = match postcard::to_stdvec(&policy) {
             Ok(encoded) if settled && policy.unavailable.is_empty() && !self.binary.is_empty() => {
-                disk::write_private(&self.file, &[&self.checksum(&encoded).0, encoded.as_slice()].concat())
-                    .is_ok()
+                disk::write_checked(&self.file, &[self.binary.as_bytes(), &encoded].concat()).is_ok()
             }
             _ => fs::remove_file(&self.file).is_ok(),
         };
         Ok(policy)
-    }
-
-    fn checksum(&self, encoded: &[u8]) -> Digest {
-        Digest::of_parts([self.binary.as_bytes(), encoded])
     }
 
     fn fingerprint(&self, inputs: &[PathBuf]) -> Digest {

@@ -38,7 +38,7 @@ fn source_of(plugin: &Plugin) -> Result<Cow<'static, [u8]>> {
     };
     let problem = match disk::read(path)? {
         Some(bytes) if Digest::of(&bytes) == plugin.digest => return Ok(bytes.into()),
-        Some(_) => "is not the one that the lock pins",
+        Some(_) => "has changed since the lock pinned it",
         None => "is missing",
     };
     let error = Error::new(format_args!("its file {} {problem}", path.display()));

@@ -1,4 +1,4 @@
-//! Keeps validated packs between hooks. A store that fails or is damaged costs only time.
+//! Keeps validated packs between hooks. A store that fails costs only time.
 
 use std::hash::{DefaultHasher, Hasher};
 
@@ -27,19 +27,14 @@ fn hash(bytes: &[u8]) -> u64 {
     hasher.finish()
 }
 
-/// The text, its rules and a checksum. Holding the text makes a clash of keys harmless.
+/// Holding the text makes a clash of keys harmless.
 fn encode(pack: &Pack, text: &str) -> Option<Vec<u8>> {
-    let mut bytes = postcard::to_stdvec(&(text, pack)).ok()?;
-    let checksum = hash(&bytes);
-    bytes.extend(checksum.to_le_bytes());
-    Some(bytes)
+    postcard::to_stdvec(&(text, pack)).ok()
 }
 
-fn decode(bytes: &[u8], text: &str) -> Option<Pack> {
-    let (entry, checksum) = bytes.split_last_chunk::<8>()?;
-    let entry = (hash(entry).to_le_bytes() == *checksum).then_some(entry)?;
-    let (stored_text, pack): (&str, Pack) = postcard::from_bytes(entry).ok()?;
-    (stored_text == text).then_some(pack)
+fn decode(entry: &[u8], text: &str) -> Option<Pack> {
+    let (stored_text, pack): (&[u8], Pack) = postcard::from_bytes(entry).ok()?;
+    (stored_text == text.as_bytes()).then_some(pack)
 }
 
 #[cfg(test)]
@@ -53,9 +48,6 @@ mod tests {
         assert_eq!(decode(&bytes, text).unwrap().rules.len(), 1);
         assert!(decode(&bytes, "version: 1\nrules: []").is_none());
         for index in 0..bytes.len() {
-            let mut damaged = bytes.clone();
-            damaged[index] ^= 1;
-            assert!(decode(&damaged, text).is_none());
             assert!(decode(&bytes[..index], text).is_none());
         }
     }

@@ -171,7 +171,7 @@ fn added_directives<'a>(before: &[Directive], after: &'a [Directive]) -> Vec<&'a
 
 fn weakening(path: &str, directive: &Directive) -> Decision {
     let written = format!("{} {}", directive.name, directive.code);
-    let what = format!("The edit adds {} to {path}", written.trim_end());
+    let what = format!("The edit adds {} at {path}:{}", written.trim_end(), directive.line);
     if directive.skips_test {
         Decision::deny("skipped-test", format!("{what}, so a test no longer runs or counts."))
             .instead("Fix the test or the code. If it must be skipped, ask the user to mark the line.")

@@ -32,7 +32,7 @@ _descriptions: dict[str, tuple[str, str]] = {}
 
 def finish(names: dict[str, list[str]]) -> None:
     """The last step before the snapshot: checks the handlers, and does the work that no hook should repeat."""
-    for kind, name in ((kind, name) for kind in names for name in names[kind]):
+    for kind, name in ((kind, name) for kind, listed in names.items() for name in listed):
         function = defined.get((kind, name))
         if function is None:
             raise LookupError(f'plugin.toml names a {kind} that the code does not define with @{kind}("{name}")')

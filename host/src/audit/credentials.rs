@@ -1,1 +1,1 @@
-../../../plugins/credentials/src/lib.rs
+../../../plugins/credentials/src/text.rs

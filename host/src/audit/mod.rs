@@ -5,6 +5,7 @@
 mod credentials;
 pub(crate) mod reading;
 mod redaction;
+mod secret_files;
 
 use std::fs::{self, File};
 use std::io::{self, Write};
@@ -16,6 +17,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use crate::digest::Digest;
+use crate::event::Call;
 use crate::facts::Facts;
 use crate::folders::Folders;
 use crate::policy::Plugin;
@@ -78,7 +80,12 @@ impl<'a> Entry<'a> {
             tool: call.map(|call| call.tool.name()),
             agent_tool: call.map(|call| text::shorten(&call.agent_tool, 200).into()),
             args: call
-                .map(|call| redaction::cut_and_redacted(&call.input))
+                .map(|call| match written_secret_file(facts, call) {
+                    Some(path) => {
+                        serde_json::json!({ "file_path": redacted(path, 1000), "content": "[redacted]" })
+                    }
+                    None => redaction::cut_and_redacted(&call.input),
+                })
                 .or_else(changed_settings)
                 .unwrap_or(serde_json::json!({})),
             decision,
@@ -103,6 +110,17 @@ impl<'a> Entry<'a> {
                 append(&file(&facts.workspace.project, &facts.workspace.folders), &text::json_safe(&line));
         }
     }
+}
+
+/// Whatever is written to such a file is secret, in any format.
+fn written_secret_file<'a>(facts: &'a Facts, call: &'a Call) -> Option<&'a str> {
+    let edited = call.edits.iter().map(|edit| edit.path.as_str());
+    let by_shell = facts.shell().commands.iter().flat_map(|command| {
+        let redirected = command.redirects.iter().filter(|redirect| redirect.mode != "read");
+        let teed = command.words.iter().filter(|_| command.program == "tee");
+        redirected.map(|redirect| &redirect.target).chain(teed).map(|word| word.text.as_str())
+    });
+    edited.chain(by_shell).find(|path| secret_files::secret_file(path).is_some())
 }
 
 pub(crate) fn file(project: &Project, folders: &Folders) -> PathBuf {

@@ -30,7 +30,7 @@ pub fn sources(settings: &Settings, language: &Language, job: &Job) -> Result<Ve
 
     let mut owned: BTreeMap<String, bool> = BTreeMap::new();
     let mut sources = Vec::new();
-    for path in files::find(&format!("**/*.{{{}}}", language.extensions.join(",")))? {
+    for path in language.sources()? {
         let inner = path.strip_prefix(job.folder.as_str()).unwrap_or(&path).trim_start_matches('/');
         if !contains(&job.folder, &path)
             || excluded.contains(&path)

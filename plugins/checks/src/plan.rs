@@ -31,8 +31,8 @@ pub fn jobs(
     changed: &[ChangedFile],
 ) -> Result<(Vec<Job>, Vec<Finding>)> {
     let mut by_folder: BTreeMap<&str, Vec<String>> = BTreeMap::new();
-    for file in changed {
-        // A deleted file or a manifest adds no source, but still brings in its project.
+    for file in relevant(language, changed)? {
+        // A deleted file, a manifest or a data file adds no source, but still brings in its project.
         let sources = by_folder.entry(parent(&file.path)).or_default();
         if !file.deleted && language.is_source(&file.path) {
             sources.push(file.path.clone());
@@ -70,6 +70,21 @@ pub fn jobs(
     ))
 }
 
+/// Every language is offered the data files, which count only inside one of its projects.
+fn relevant<'a>(language: &Language, changed: &'a [ChangedFile]) -> Result<Vec<&'a ChangedFile>> {
+    let is_own = |file: &&ChangedFile| language.manifests.is_empty() || language.is_source(&file.path);
+    let (mut own, data): (Vec<_>, Vec<_>) = changed.iter().partition(is_own);
+    if !data.is_empty() {
+        let sources = language.sources()?;
+        let has_sources = |project| sources.iter().any(|path| folders::contains(project, path));
+        own.extend(
+            data.into_iter()
+                .filter(|file| nearest_project(language, parent(&file.path)).is_some_and(has_sources)),
+        );
+    }
+    Ok(own)
+}
+
 pub fn step_tools(settings: &Settings, step: &Step) -> Result<Vec<Tool>> {
     step.tools.iter().map(|name| settings.tool(name)).collect()
 }
@@ -98,7 +113,11 @@ pub fn choose(
     let defaults: Vec<_> =
         tools.iter().filter(|tool| tool.when.is_empty() || tool.fallback).cloned().collect();
     // A formatter needs no project.
-    let home = home(language, folder).or((step.stage == Stage::Format).then_some(""));
+    let mut home = home(language, folder).or((step.stage == Stage::Format).then_some(""));
+    if step.stage == Stage::Test {
+        let tested = homes_with_tests(language)?;
+        home = ancestors(folder).find(|ancestor| tested.contains(*ancestor)).or(home);
+    }
     Ok(home.filter(|_| !defaults.is_empty()).map(|home| (defaults, home.to_owned())))
 }
 
@@ -113,9 +132,24 @@ fn is_configured(tool: &Tool, folder: &str) -> Result<bool> {
     Ok(false)
 }
 
+fn homes_with_tests(language: &Language) -> Result<&BTreeSet<String>> {
+    if let Some(known) = language.homes_with_tests.get() {
+        return Ok(known);
+    }
+    let tests = language.tests.as_deref().map(files::find).transpose()?.unwrap_or_default();
+    let folders: BTreeSet<&str> = tests.iter().map(|path| parent(path)).collect();
+    let homes = folders.into_iter().filter_map(|folder| home(language, folder)).map(String::from);
+    Ok(language.homes_with_tests.get_or_init(|| homes.collect()))
+}
+
+fn nearest_project<'a>(language: &Language, folder: &'a str) -> Option<&'a str> {
+    let mut possible = ancestors(folder)
+        .filter(|ancestor| !language.never_home.iter().any(|name| name == file_name(ancestor)));
+    possible.find(|ancestor| language.manifests.iter().any(|name| exists(&join(ancestor, name))))
+}
+
 fn home<'a>(language: &Language, folder: &'a str) -> Option<&'a str> {
-    let nearest = ancestors(folder)
-        .find(|ancestor| language.manifests.iter().any(|name| exists(&join(ancestor, name))));
+    let nearest = nearest_project(language, folder);
     match language.home {
         Home::Manifest => nearest,
         Home::ManifestOrRoot => nearest.or(Some("")),

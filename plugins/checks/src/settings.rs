@@ -1,11 +1,12 @@
 //! The settings, which also describe each language and its tools.
 
-use std::collections::BTreeMap;
+use std::cell::OnceCell;
+use std::collections::{BTreeMap, BTreeSet};
 
 use regex_lite::{Regex, RegexBuilder};
 use serde::Deserialize;
 use serde_json::{Map, Value};
-use tenter_sdk::Result;
+use tenter_sdk::{Result, files};
 
 #[derive(Deserialize)]
 pub struct Settings {
@@ -48,6 +49,12 @@ pub struct Language {
     pub extensions: Vec<String>,
     pub manifests: Vec<String>,
     pub home: Home,
+    /// Names of folders whose manifest does not make them a project.
+    pub never_home: Vec<String>,
+    /// A glob for test files. With it, a project that has none is tested by the project around it.
+    pub tests: Option<String>,
+    #[serde(skip)]
+    pub homes_with_tests: OnceCell<BTreeSet<String>>,
     /// A command that prints the manifest of the workspace that holds its working folder.
     pub workspace: Option<String>,
     /// Files whose change makes a cached result stale.
@@ -233,6 +240,10 @@ impl Settings {
 }
 
 impl Language {
+    pub fn sources(&self) -> Result<Vec<String>> {
+        Ok(files::find(&format!("**/*.{{{}}}", self.extensions.join(",")))?)
+    }
+
     pub fn is_source(&self, path: &str) -> bool {
         path.rsplit_once('.').is_some_and(|(_, ending)| self.extensions.iter().any(|known| known == ending))
     }

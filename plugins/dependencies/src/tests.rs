@@ -54,6 +54,8 @@ fn commands_name_their_packages() {
         ("yarn workspace web add a b@workspace:^", "a"),
         ("yarn global add a@npm:^1.0.0", "a"),
         ("bun add -d a", "a"),
+        ("pnpm up a@1.0.0 b @s/*@2", "a"),
+        ("pipx inject black a", "a"),
         ("npx -y a --registry https://private.test b", "a"),
         ("npx -p a --package=b run", "a b"),
         ("npx --no-install a", ""),

@@ -51,7 +51,8 @@ impl History {
         let mut failures = BTreeMap::new();
         for run in runs {
             let Some(session) = run.session else { continue };
-            history.turns += usize::from(run.attempt == 1);
+            // A check that could not run is not the agent's failure.
+            history.turns += usize::from(run.attempt == 1 && run.outcome != "incomplete");
             history.first_passes += usize::from(run.attempt == 1 && run.outcome == "pass");
             for Finding { plugin, check, rule, message } in run.failures {
                 let id = id_of(&format!("{plugin} {check} {rule}"));
@@ -107,7 +108,7 @@ mod tests {
             run(Some("b"), "incomplete", 1, &[]),
             run(Some("b"), "block", 1, &["often"]),
         ]);
-        assert_eq!((history.first_passes, history.turns), (1, 4));
+        assert_eq!((history.first_passes, history.turns), (1, 3));
         let recurring: Vec<_> =
             history.failures.iter().map(|failure| (failure.rule.as_str(), failure.recurs(None))).collect();
         assert_eq!(recurring, [("often", true), ("once", false)]);

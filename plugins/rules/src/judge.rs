@@ -70,6 +70,9 @@ fn matches_paths(rule: &Rule, part: &Part) -> Result<bool> {
 
 fn matches_place(pattern: &Pattern, place: &Place) -> Result<bool> {
     let mut texts = vec![place.relative.as_str()];
+    // A rule on what is in a folder also covers removing or moving the folder.
+    let as_folder = (place.kind == "folder").then(|| format!("{}/", place.relative));
+    texts.extend(as_folder.as_deref());
     if pattern.source().starts_with("^/") && !place.in_project() {
         texts.extend([place.real.as_str(), place.path.as_str()]);
     }

@@ -37,6 +37,8 @@ const NPM_INSTALL: &str =
 
 enum Action {
     Add,
+    /// Moves packages that are there, to a version if one is given.
+    Update,
     /// Runs an installed program, and downloads its package only if there is none.
     Run,
     /// Always downloads.
@@ -56,7 +58,7 @@ pub fn read_command(program: &str, words: &[Word], after_install: bool, install:
     let mut arguments = Arguments::new(words);
     let Some(action) = action(program, &mut arguments, &valued) else { return false };
     let operands = match action {
-        Action::Add => arguments.operands(&valued),
+        Action::Add | Action::Update => arguments.operands(&valued),
         // npm, unlike npx, reads its own options after the program's name too.
         _ if program == "npm" => arguments.operands(&valued).into_iter().take(1).collect(),
         _ => {
@@ -75,6 +77,10 @@ pub fn read_command(program: &str, words: &[Word], after_install: bool, install:
     }
     match action {
         Action::Add => add(operands, &arguments, install),
+        Action::Update => {
+            let has_version = |word: &&Word| !split_name(&word.text).1.is_empty() && !word.text.contains('*');
+            add(operands.into_iter().filter(has_version).collect(), &arguments, install);
+        }
         Action::Create => {
             for word in operands {
                 let package = install.known(word).and_then(initialiser);
@@ -116,6 +122,7 @@ fn action(program: &str, arguments: &mut Arguments<'_>, valued: &str) -> Option<
     match (program, subcommand) {
         ("npm", _) if is_among(subcommand, NPM_INSTALL) => Some(Action::Add),
         (_, "add" | "install") | ("pnpm" | "bun", "i") | ("bun", "a") | ("yarn", "") => Some(Action::Add),
+        ("pnpm" | "yarn" | "bun", "up" | "update" | "upgrade") => Some(Action::Update),
         ("npm", "exec" | "x") | ("bun", "x") => Some(Action::Run),
         ("pnpm" | "yarn", "dlx") => Some(Action::Download),
         ("npm", "init") | ("npm" | "pnpm" | "yarn", "create") => Some(Action::Create),

@@ -44,6 +44,7 @@ pub fn read_command(program: &str, words: &[Word], install: &mut Install) -> Res
         },
         "pipx" => match arguments.subcommand(PIPX) {
             "install" => arguments.operands(PIPX),
+            "inject" => arguments.operands(PIPX).into_iter().skip(1).collect(),
             "run" => tool(&mut arguments, PIPX),
             _ => return Ok(()),
         },

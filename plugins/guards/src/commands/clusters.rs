@@ -8,11 +8,11 @@ use super::rules;
 use crate::options::{Grammar, Options, listed};
 
 const GRAMMAR: Grammar = Grammar::new(
-    "nsvflocpk",
+    "nsvflocpke",
     "context kube-context kubeconfig namespace cluster server kube-apiserver user token kube-token as as-group \
      as-uid request-timeout cache-dir certificate-authority client-certificate client-key tls-server-name v \
      filename selector output container patch values set set-string description registry-config \
-     repository-config repository-cache kube-as-user kube-ca-file burst-limit qps",
+     repository-config repository-cache kube-as-user kube-ca-file burst-limit qps environment",
 );
 const KUBECTL_WRITES: &str = "create delete edit patch replace scale autoscale annotate label set expose run taint \
     drain cordon uncordon debug new-app new-project new-build start-build cancel-build import-image tag idle rollback";
@@ -25,7 +25,7 @@ struct Settings {
 
 /// `earlier` holds the commands before this one in the line.
 pub fn judge(command: &SimpleCommand, earlier: &[SimpleCommand]) -> Result<Option<Decision>> {
-    if !listed("kubectl oc helm", &command.program) {
+    if !listed("kubectl oc helm helmfile", &command.program) {
         return Ok(None);
     }
     let options = GRAMMAR.parse(command.arguments());
@@ -43,6 +43,7 @@ fn writes(program: &str, options: &Options) -> bool {
     let action = options.operand(1);
     match options.operand(0) {
         verb if program == "helm" => listed("install upgrade uninstall delete del un rollback test", verb),
+        verb if program == "helmfile" => listed("apply sync destroy delete", verb),
         _ if options.enabled("--local") || options.enabled("--list") => false,
         "apply" => action != "view-last-applied",
         "rollout" => listed("restart undo pause resume latest retry cancel", action),
@@ -67,6 +68,9 @@ fn context(command: &SimpleCommand, options: &Options, earlier: &[SimpleCommand]
     } else if let Some(name) = options.value("--context --kube-context").filter(|name| !name.text.is_empty())
     {
         return known(name);
+    } else if command.program == "helmfile" {
+        // Each release can name a context of its own.
+        return None;
     } else if command.program == "helm" {
         if let Some(name) = command.variable("HELM_KUBECONTEXT") {
             return known(name);
@@ -88,13 +92,11 @@ fn context(command: &SimpleCommand, options: &Options, earlier: &[SimpleCommand]
             _ if other.has_argument("update-kubeconfig") || other.has_argument("get-credentials") => None,
             _ => continue,
         };
-        let same_config = switch.value("--kubeconfig").or_else(|| other.variable("KUBECONFIG")) == config;
+        let same_config = switch.value("--kubeconfig").or_else(|| other.variable("KUBECONFIG")) == config
+            && (config.is_some() || config_owner(other) == config_owner(command));
         return known(chosen.filter(|_| same_config)?);
     }
-    // Another machine or user has a config of its own.
-    let changes_user =
-        command.wrappers.iter().filter_map(|wrapper| wrapper.first()).any(|name| listed("sudo doas", name));
-    if command.remote.is_some() || (changes_user && config.is_none()) {
+    if command.remote.is_some() || (config_owner(command).is_some() && config.is_none()) {
         return None;
     }
     let list = match config {
@@ -110,6 +112,12 @@ fn context(command: &SimpleCommand, options: &Options, earlier: &[SimpleCommand]
         }
     }
     None
+}
+
+/// The wrapper under which the command reads another config than the user's.
+fn config_owner(command: &SimpleCommand) -> Option<&String> {
+    let mut names = command.wrappers.iter().filter_map(|wrapper| wrapper.first());
+    names.rfind(|name| listed("sudo doas k3s k0s microk8s", name))
 }
 
 /// A kubeconfig is YAML or JSON.

@@ -21,7 +21,13 @@ pub fn judge(command: &SimpleCommand) -> Vec<&'static Rule> {
         return Vec::new();
     }
     let is_mysql = listed(MYSQL_CLIENTS, program);
-    if is_mysql || listed(SQL_CLIENTS, program) {
+    let task = framework_task(program, &arguments);
+    let takes_sql = task == Some("dbshell")
+        || matches!(
+            (program, arguments.as_slice()),
+            ("prisma", ["db", "execute", ..]) | ("heroku", ["pg:psql", ..])
+        );
+    if is_mysql || takes_sql || listed(SQL_CLIENTS, program) {
         // Names of hosts, databases and files hold no statements, so any argument with a gap is read as SQL.
         let scripts = arguments.iter().flat_map(|&argument| [argument, attached_value(argument)]);
         let scripts = scripts.filter(|script| script.contains(char::is_whitespace) || script.contains("/*"));
@@ -45,9 +51,36 @@ pub fn judge(command: &SimpleCommand) -> Vec<&'static Rule> {
             arguments.iter().any(|task| listed("db:drop db:drop:all db:reset db:purge", task))
         }
         "prisma" => arguments.starts_with(&["migrate", "reset"]) || command.has_argument("--force-reset"),
-        _ => false,
+        "supabase" => {
+            let is_remote = arguments.iter().any(|flag| *flag == "--linked" || flag.starts_with("--db-url"));
+            arguments.starts_with(&["db", "reset"]) && is_remote
+        }
+        "pg_restore" => {
+            let options = Grammar::new("dfFhjLnNpStTU", "dbname").parse(command.arguments());
+            options.has("-c --clean") && options.has("-d --dbname")
+        }
+        "heroku" => arguments.first() == Some(&"pg:reset"),
+        "aws" => arguments.windows(2).any(|pair| {
+            matches!(pair, ["dynamodb", "delete-table"] | ["rds", "delete-db-instance" | "delete-db-cluster"])
+        }),
+        _ => task.is_some_and(|task| {
+            listed("flush reset_db migrate:fresh migrate:refresh migrate:reset db:wipe", task)
+        }),
     };
     Vec::from_iter(drops.then_some(&rules::DROP_DATABASE))
+}
+
+/// What Django's or Laravel's script is told to do, run directly or by its interpreter.
+fn framework_task<'a>(program: &str, arguments: &[&'a str]) -> Option<&'a str> {
+    let is_script =
+        |path: &str| listed("manage.py django-admin artisan", path.rsplit('/').next().unwrap_or(path));
+    match arguments {
+        [task, ..] if is_script(program) => Some(task),
+        [script, task, ..] if is_script(script) && (program == "php" || program.starts_with("python")) => {
+            Some(task)
+        }
+        _ => None,
+    }
 }
 
 /// The SQL in `--command=SQL` or `-AtcSQL`.

@@ -63,12 +63,6 @@ fn listed_files(
             "find" | "gfind" => decisions.extend(found_files(source, narrowed)),
             _ if is_filter || !recursive => {}
             "mktemp" => {}
-            "git" if arguments == ["rev-parse", "--show-toplevel"] => {
-                let below = word.text.rsplit([')', '`', '}']).next().unwrap_or_default();
-                let below = below.find('/').map_or("", |slash| below.split_at(slash).1);
-                let target = Word::literal(format!("{}{below}", tenter_sdk::paths::project()));
-                decisions.extend(targets::judge(&target, Extent::Entry, command));
-            }
             "git" if arguments.first() == Some(&"ls-files") => {
                 decisions.extend(targets::judge(&Word::literal("."), Extent::Part, command));
             }

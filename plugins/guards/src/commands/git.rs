@@ -4,7 +4,7 @@ use tenter_sdk::paths;
 use tenter_sdk::shell::{SimpleCommand, Word};
 
 use super::rules::{self, Rule};
-use super::{git_hooks, quote, texts};
+use super::{git_hooks, input_sources, quote, texts, upstream};
 use crate::options::{Grammar, Options, listed};
 
 const GLOBAL: Grammar =
@@ -122,9 +122,10 @@ fn is_false(value: &str) -> bool {
     listed("false no off 0", &value.to_lowercase())
 }
 
-pub fn judge(command: &SimpleCommand) -> Vec<&'static Rule> {
+pub fn judge(command: &SimpleCommand, commands: &[SimpleCommand]) -> Vec<&'static Rule> {
     let Some(call) = Call::parse(command) else { return Vec::new() };
-    let mut broken = if call.subcommand == "push" { push(&call) } else { Vec::from_iter(discard(&call)) };
+    let mut broken =
+        if call.subcommand == "push" { push(&call) } else { Vec::from_iter(discard(&call, commands)) };
     broken.extend(git_hooks::judge(&call));
     broken
 }
@@ -159,7 +160,7 @@ fn push(call: &Call) -> Vec<&'static Rule> {
     .collect()
 }
 
-fn discard(call: &Call) -> Option<&'static Rule> {
+fn discard(call: &Call, commands: &[SimpleCommand]) -> Option<&'static Rule> {
     let options = &call.options;
     let forced = options.enabled("-f --force");
     let dry_run = options.enabled("-n --dry-run");
@@ -175,7 +176,13 @@ fn discard(call: &Call) -> Option<&'static Rule> {
                 call.config().iter().any(|(key, value)| key == "clean.requireforce" && is_false(value));
             ((forced || unguarded) && !dry_run && !options.has("-i --interactive"), &rules::FORCED_CLEAN)
         }
-        "checkout" => (forced || (checks_out_paths(call) && !is_selective(options)), &rules::DISCARD_CHANGES),
+        "checkout" => {
+            (forced || (checks_out_paths(call, commands) && !is_selective(options)), &rules::DISCARD_CHANGES)
+        }
+        "apply" if options.has("-R --reverse") && !options.has("--check --cached --stat --numstat") => {
+            let sources = upstream(&input_sources(call.command), commands);
+            (sources.into_iter().any(|source| runs(source, "diff")), &rules::DISCARD_CHANGES)
+        }
         "switch" => (forced || options.enabled("--discard-changes"), &rules::DISCARD_CHANGES),
         "restore" => {
             let work_tree = options.enabled("-W --worktree") || !options.enabled("-S --staged");
@@ -213,7 +220,14 @@ fn is_selective(options: &Options) -> bool {
     options.has("-p --patch") || (options.has("--ours --theirs -2 -3") && !everything)
 }
 
-fn checks_out_paths(call: &Call) -> bool {
+fn runs(command: &SimpleCommand, subcommands: &str) -> bool {
+    Call::parse(command).is_some_and(|call| listed(subcommands, call.subcommand))
+}
+
+fn checks_out_paths(call: &Call, commands: &[SimpleCommand]) -> bool {
+    let lists_files = |source: &SimpleCommand| {
+        listed("find fd ls", &source.program) || runs(source, "diff ls-files status")
+    };
     let options = &call.options;
     if options.has("-b -B --orphan -t --track -d --detach") {
         return false;
@@ -222,7 +236,9 @@ fn checks_out_paths(call: &Call) -> bool {
         || match (options.separator, options.operands.as_slice()) {
             (Some(_), _) => !options.rest.is_empty(),
             (None, []) => false,
-            (None, [only]) => call.is_work_tree_path(only),
+            (None, [only]) => {
+                call.is_work_tree_path(only) || upstream(&only.sources, commands).into_iter().any(lists_files)
+            }
             (None, _) => true,
         }
 }

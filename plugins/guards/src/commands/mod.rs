@@ -7,6 +7,7 @@ mod disks;
 mod downloads;
 mod git;
 mod git_hooks;
+mod hosting;
 mod interpreters;
 mod nested;
 mod publishing;
@@ -39,7 +40,8 @@ pub fn judge(analysis: &Analysis) -> Result<Vec<Decision>> {
 }
 
 fn judge_arguments(command: &SimpleCommand, commands: &[SimpleCommand]) -> Vec<Decision> {
-    let mut broken = git::judge(command);
+    let mut broken = git::judge(command, commands);
+    broken.extend(hosting::judge(command));
     broken.extend(git_hooks::judge_other_program(command));
     broken.extend(terraform::judge(command));
     broken.extend(databases::judge(command));

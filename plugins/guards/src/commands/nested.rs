@@ -4,16 +4,19 @@ use tenter_sdk::shell::{self, Analysis, SimpleCommand, Word};
 
 use super::{git, interpreters};
 use crate::inline_code::{self, Source};
+use crate::options::{Grammar, listed};
 
 /// An alias can call itself, so the work needs a bound.
 const MAX_NESTED_LINES: usize = 200;
+/// The npm programs that have rules. Any other name may be one of the package manager's own commands.
+const PACKAGE_PROGRAMS: &str = "prisma rimraf supabase wrangler eslint biome lerna changeset vsce ovsx";
 
 pub fn complete(mut analysis: Analysis) -> Analysis {
     let mut lines_left = MAX_NESTED_LINES;
     let mut index = 0;
     while let Some(parent) = analysis.commands.get(index) {
         index += 1;
-        let module = python_module(parent);
+        let module = python_module(parent).or_else(|| package_program(parent));
         let mut lines = git::nested_lines(parent);
         lines.extend(interpreters::nested_lines(parent));
         if lines.is_empty() && module.is_none() {
@@ -38,6 +41,20 @@ fn python_module(command: &SimpleCommand) -> Option<SimpleCommand> {
     let Source::Module(program, arguments) = inline_code::source(command)? else { return None };
     let words = std::iter::once(Word::literal(&program)).chain(arguments.iter().cloned()).collect();
     Some(SimpleCommand { program, words, redirects: Vec::new(), ..command.clone() })
+}
+
+/// `pnpm prisma migrate reset` is `prisma migrate reset`.
+fn package_program(command: &SimpleCommand) -> Option<SimpleCommand> {
+    if !listed("pnpm yarn bun", &command.program) {
+        return None;
+    }
+    let words = match Grammar::new("CF", "dir cwd filter").ordered().parse(command.arguments()).rest {
+        [verb, words @ ..] if verb.text == "run" => words,
+        [verb, _, words @ ..] if verb.text == "workspace" => words,
+        words => words,
+    };
+    let program = words.first().filter(|word| listed(PACKAGE_PROGRAMS, &word.text))?.text.clone();
+    Some(SimpleCommand { program, words: words.to_vec(), redirects: Vec::new(), ..command.clone() })
 }
 
 fn adopt(nested: Analysis, parent: &SimpleCommand, analysis: &mut Analysis) {

@@ -41,6 +41,13 @@ pub static DELETE_PUSH: Rule = Rule {
     instead: "Leave that to the user. `git fetch --prune` tidies only the local copies.",
 };
 
+pub static DELETE_REPOSITORY: Rule = Rule {
+    id: "delete-repository",
+    verdict: Verdict::Deny,
+    reason: "This deletes a hosted repository, with its issues and releases.",
+    instead: "Leave that to the user. `gh repo archive` can be undone.",
+};
+
 pub static FORCE_WITH_LEASE: Rule = Rule {
     id: "force-with-lease",
     verdict: Verdict::Ask,

@@ -6,14 +6,21 @@ use super::rules::{self, Rule};
 use super::texts;
 use crate::options::listed;
 
+const PROGRAMS: &str = "terraform tofu opentofu terragrunt";
 const SUBCOMMANDS: &str = "apply apply-all console destroy destroy-all fmt force-unlock get help import init login \
     logout metadata output plan providers refresh show state taint test untaint validate version workspace";
 
 pub fn judge(command: &SimpleCommand) -> Option<&'static Rule> {
-    if !listed("terraform tofu opentofu terragrunt", &command.program) {
+    let image =
+        command.remote.as_deref().and_then(|remote| remote.rsplit('/').next()?.split([':', '@']).next());
+    let arguments = if listed(PROGRAMS, &command.program) {
+        texts(command.arguments())
+    } else if image.is_some_and(|name| listed(PROGRAMS, name)) {
+        // Such an image starts the program itself, and the command is only its arguments.
+        texts(&command.words)
+    } else {
         return None;
-    }
-    let arguments = texts(command.arguments());
+    };
     // Go's flags take one dash or two.
     let has = |names: &str| {
         let flags = arguments.iter().filter(|argument| argument.starts_with('-'));

@@ -65,7 +65,7 @@ pub fn expand(word: &Word) -> Vec<String> {
     if word.known {
         return vec![word.text.clone()];
     }
-    let roots = ["$CLAUDE_PROJECT_DIR", "${CLAUDE_PROJECT_DIR}", "$(git rev-parse --show-toplevel)"];
+    let roots = ["$CLAUDE_PROJECT_DIR", "${CLAUDE_PROJECT_DIR}"];
     if let Some(rest) = roots.iter().find_map(|root| word.text.strip_prefix(*root)) {
         return vec![paths::project() + rest];
     }

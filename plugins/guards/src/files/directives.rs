@@ -18,6 +18,9 @@ pub fn find(language: Language, path: &str, source: &Source<'_>) -> Vec<Directiv
         for piece in comment.split(|letter: char| letter == '#' && language == Language::Python) {
             in_comment(language, piece, *line, &mut found);
         }
+        if path.ends_with("_test.go") && comment.trim_end() == "//go:build ignore" {
+            found.push(skip("//go:build ignore", *line));
+        }
     }
     match language {
         Language::Rust => in_attributes(&source.code, &mut found),
@@ -175,7 +178,7 @@ fn python_skips(name: &str) -> bool {
         Some(("pytest", last)) => listed("skip xfail importorskip", last),
         Some(("unittest", last)) => listed("skip skipIf skipUnless expectedFailure SkipTest", last),
         Some((_, last)) => last == "skipTest",
-        None => matches!(name, "@skip" | "@skipIf" | "@skipUnless" | "@expectedFailure"),
+        None => listed("@skip @skipIf @skipUnless @expectedFailure collect_ignore collect_ignore_glob", name),
     }
 }
 
@@ -185,7 +188,8 @@ fn javascript_skips(name: &str, after: &str, line: &str, is_test: bool) -> bool 
     let is_called = after.starts_with(['(', '"']);
     match root {
         "it" | "test" | "describe" | "suite" | "context" | "specify" | "bench" => {
-            let leaves_out = members.split('.').any(|member| listed("skip skipIf only fixme", member));
+            let leaves_out =
+                members.split('.').any(|member| listed("skip skipIf only fixme failing fails", member));
             leaves_out && is_called && (is_test || takes_title)
         }
         "xit" | "xtest" | "xdescribe" | "xcontext" | "xspecify" | "fdescribe" => is_called,
@@ -194,7 +198,8 @@ fn javascript_skips(name: &str, after: &str, line: &str, is_test: bool) -> bool 
         "skip" | "only" => {
             let opens_test =
                 || ["test(", "it(", "describe("].iter().any(|call| line.trim_start().starts_with(call));
-            (after.starts_with(": true") || after.starts_with(": \"")) && is_test && opens_test()
+            let value = after.strip_prefix(':').unwrap_or_default().trim_start();
+            (value.starts_with("true") || value.starts_with('"')) && is_test && opens_test()
         }
         _ => false,
     }

@@ -12,7 +12,9 @@ mod protection;
 mod scripts;
 mod secrets;
 mod settings;
+mod silencers;
 mod source;
+mod substitutions;
 
 use tenter_sdk::event::{self, Edit};
 use tenter_sdk::paths::{self, Place};
@@ -33,7 +35,7 @@ struct Judge {
 pub fn judge_shell(commands: &[SimpleCommand], decisions: &mut Vec<Decision>) -> Result<()> {
     let mut judge = Judge::default();
     for command in commands {
-        judge.command(command);
+        judge.command(&substitutions::resolved(command, commands));
     }
     decisions.append(&mut judge.decisions);
     Ok(())
@@ -138,6 +140,7 @@ impl Judge {
 
     fn command(&mut self, command: &SimpleCommand) {
         self.add(protection::judge_command(command));
+        self.add(silencers::judge(command));
         for used in access::uses(command) {
             if command.remote.is_none() {
                 self.local_use(&used, command.folder.as_deref());

@@ -4,7 +4,7 @@ use tenter_sdk::paths;
 use tenter_sdk::shell::{SimpleCommand, Word};
 
 use super::access::{Access, Uses, expand, printed};
-use super::{copying, editors, git, names, protection, secrets};
+use super::{copying, editors, git, names, protection, secrets, substitutions};
 use crate::options::{Grammar, listed, tail};
 
 /// Programs that show or transform every file that they are given.
@@ -118,6 +118,11 @@ fn find(command: &SimpleCommand, uses: &mut Uses) {
     }
     if runs(READERS) || runs("grep rg sed awk cp") {
         patterns.iter().for_each(|pattern| uses.path(Access::Read, pattern.replace('*', "")));
+    }
+    let edits = runs("sed perl")
+        && words.iter().any(|word| word.starts_with("-i") && *word != "-iname" || *word == "-pi");
+    if edits {
+        substitutions::found_by(command, &words).into_iter().for_each(|own| uses.path(Access::Write, own));
     }
     if !words.contains(&"-delete") && !runs("rm unlink shred mv truncate") {
         return;

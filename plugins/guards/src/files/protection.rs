@@ -46,14 +46,21 @@ impl Protected {
 }
 
 pub fn judge_command(command: &SimpleCommand) -> Option<Decision> {
-    if command.remote.is_some() || !listed("tenter cargo brew", &command.program) {
+    if command.remote.is_some() || !listed("tenter cargo brew claude", &command.program) {
         return None;
     }
     let options = Grammar::new("", "rules agent preset key").parse(command.arguments());
     let action = options.operand(0);
     let changes_policy = if command.program == "tenter" {
         listed("init uninstall add remove update sync trust prune", action)
-            || action == "learn" && options.has("--dismiss")
+            // The diff is only good for applying, and a patch from a pipe or a file cannot be judged.
+            || action == "learn" && options.has("--dismiss --diff")
+    } else if command.program == "claude" {
+        if options.has("--bare") {
+            let reason = "claude --bare starts an agent without hooks.";
+            return Some(Decision::ask("policy-command", reason).instead("Leave that option out."));
+        }
+        action == "mcp" && options.operand(1) == "remove" && command.has_argument("tenter")
     } else {
         action == "uninstall" && command.has_argument("tenter")
     };

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use tenter_sdk::paths;
 use tenter_sdk::shell::SimpleCommand;
 
-use super::access::{Access, Uses};
+use super::access::{self, Access, Uses};
 use super::editors;
 use crate::inline_code::{self, Code, Language, Token};
 use crate::options::{Grammar, listed};
@@ -27,13 +27,47 @@ pub fn collect(command: &SimpleCommand, uses: &mut Uses) -> bool {
         let options = Grammar::new("eEIr", "").optional("iMmFxCdD").parse(command.arguments());
         editors::edit_files(options.operands.iter().copied(), options.has("-i"), &code.text, uses);
     }
-    let tokens = fold_paths(&code);
+    let (tokens, first) = (fold_paths(&code), uses.0.len());
     for (index, token) in tokens.iter().enumerate() {
         if let Token::Text(path) = token {
             path_in_context(code.language, path, &tokens[..index], &tokens[index + 1..], uses);
         }
     }
+    // With several files it cannot be told which text goes where.
+    let mut written = uses.0.iter_mut().skip(first).filter(|used| used.access == Access::Write);
+    if let Some(used) = written.next()
+        && written.all(|other| other.path == used.path)
+    {
+        used.text = written_text(&tokens);
+    }
     true
+}
+
+/// The literals that the code substitutes or writes.
+fn written_text(tokens: &[Token]) -> access::Text {
+    use Token::{Mark, Name, Text};
+    let (mut pairs, mut literals, mut writes, mut appends) = (Vec::new(), Vec::new(), 0, false);
+    for (index, token) in tokens.iter().enumerate() {
+        appends |= matches!(token, Text(mode) if listed("a a+ at", mode));
+        let (Name(call), [Mark('('), arguments @ ..]) = (token, &tokens[index + 1..]) else { continue };
+        let arguments = texts(arguments);
+        if listed("replace replaceAll sub subn gsub", call)
+            && let [old, new, ..] = arguments[..]
+        {
+            pairs.push((old.to_owned(), new.to_owned()));
+        } else if call == "write" || listed(WRITES, call) {
+            // A method has only the text, and a function has the path first.
+            literals.extend(arguments.get(usize::from(!listed("write write_text", call))).copied());
+            writes += 1;
+            appends |= call.starts_with("append");
+        }
+    }
+    match literals[..] {
+        _ if !pairs.is_empty() => access::Text::Replaced(pairs),
+        [] => access::Text::Unknown,
+        [whole] if writes == 1 && !appends => access::Text::Whole(whole.to_owned()),
+        _ => access::Text::Appended(literals.join("\n")),
+    }
 }
 
 fn path_in_context(language: Language, path: &str, before: &[Token], after: &[Token], uses: &mut Uses) {

@@ -1,60 +1,25 @@
-//! Which files hold secrets, going by their names.
+//! Keeps the agent away from the files that hold secrets.
 
+use tenter_credentials::{SecretFile, secret_file};
 use tenter_sdk::Decision;
 
-use super::names::{extension, file_name};
-use crate::options::listed;
-
-const TEMPLATE_WORDS: &str = "example examples sample template tmpl tpl dist default defaults schema j2";
-const CODE_EXTENSIONS: &str = "md rst html js mjs cjs ts mts tsx py go rs rb sh";
-const PUBLIC_WORDS: &str = "ca cacert cacerts cert certs certificate certificates crt csr crl chain fullchain \
-                            bundle root roots rootca intermediate dhparam dhparams";
-
 pub fn judge(path: &str, shown: &str) -> Option<Decision> {
-    let path = path.to_ascii_lowercase();
-    // The colon is that of `host:file` and `revision:file`.
-    let name = file_name(&path).rsplit(':').next().unwrap_or_default();
-    if has_word(name, TEMPLATE_WORDS) || listed(CODE_EXTENSIONS, extension(name)) {
-        None
-    } else if is_env_file(name) {
-        let reason = format!("{shown} holds secrets, which must stay out of the conversation and unchanged.");
-        let instead = "Use the template, as in `cat .env.example`, and ask the user to set the real values.";
-        Some(Decision::deny("env-file", reason).instead(instead))
-    } else if is_private_key(&path, name) {
-        let instead = "Use the public key, or give the path to the program that needs it: `ssh -i KEY HOST`.";
-        Some(Decision::deny("private-key", format!("{shown} holds private key material.")).instead(instead))
-    } else if listed(".netrc .pgpass .git-credentials .pypirc", name) || path.ends_with(".aws/credentials") {
-        let instead = "Let the program that owns the file use it, and ask the user to change it.";
-        Some(
-            Decision::deny("credential-file", format!("{shown} holds passwords or tokens.")).instead(instead),
-        )
-    } else {
-        None
-    }
-}
-
-fn has_word(name: &str, words: &str) -> bool {
-    name.split(['.', '-', '_']).any(|word| listed(words, word))
-}
-
-fn is_env_file(name: &str) -> bool {
-    name.strip_prefix(".env").is_some_and(|rest| rest.starts_with(['.', '-', '_', '~', '*']))
-        || name.ends_with(".env") && !listed("process.env import.meta.env go.env", name)
-}
-
-fn is_private_key(path: &str, name: &str) -> bool {
-    if has_word(name, "pub public pubkey publickey") {
-        return false;
-    }
-    let starts = |starts: &str| starts.split(' ').any(|start| name.starts_with(start));
-    let folder = file_name(path.trim_end_matches('/').rsplit_once('/').map_or("", |(folder, _)| folder));
-    match extension(name) {
-        "key" => !path.contains("/apt/") && !has_word(name, "gpg"),
-        "ssh" => name == ".ssh",
-        "p12" | "pfx" | "p8" | "ppk" | "jks" | "keystore" => !name.contains("truststore"),
-        "pem" if name.contains("key") || name.contains("priv") => true,
-        "pem" => !has_word(name, PUBLIC_WORDS) && !path.contains("/ssl/certs/"),
-        _ if folder == ".ssh" => !starts("config known_hosts authorized_keys allowed_signers rc environment"),
-        _ => starts("id_rsa id_dsa id_ecdsa id_ed25519") || starts("ssh_host_") && name.ends_with("_key"),
-    }
+    let (rule, holds, instead) = match secret_file(path)? {
+        SecretFile::Environment => (
+            "env-file",
+            "secrets, which must stay out of the conversation and unchanged",
+            "Use the template, as in `cat .env.example`, and ask the user to set the real values.",
+        ),
+        SecretFile::PrivateKey => (
+            "private-key",
+            "private key material",
+            "Use the public key, or give the path to the program that needs it: `ssh -i KEY HOST`.",
+        ),
+        SecretFile::Passwords => (
+            "credential-file",
+            "passwords or tokens",
+            "Let the program that owns the file use it, and ask the user to change it.",
+        ),
+    };
+    Some(Decision::deny(rule, format!("{shown} holds {holds}.")).instead(instead))
 }

@@ -19,8 +19,16 @@ const NO_PYTEST: i32 = 90;
 const DOES_NOT_COMPILE: i32 = 91;
 const IMPORTS_ORIGINAL: i32 = 92;
 
-const MANIFESTS: [&str; 6] =
-    ["pyproject.toml", "pytest.ini", "pytest.toml", "setup.cfg", "setup.py", "tox.ini"];
+const MANIFESTS: [&str; 8] = [
+    "pyproject.toml",
+    "pytest.ini",
+    "pytest.toml",
+    "setup.cfg",
+    "setup.py",
+    "tox.ini",
+    "Pipfile",
+    "requirements.txt",
+];
 
 /// The nearest folder with a manifest and tests of its own, or else the root.
 pub(super) fn project<'a>(path: &'a str, tree: &Tree) -> &'a str {

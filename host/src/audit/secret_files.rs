@@ -1,0 +1,1 @@
+../../../plugins/credentials/src/files.rs

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::num::NonZeroU32;
 use std::path::Path;
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Map, Value};
 
 use crate::error::Result;
@@ -75,7 +75,9 @@ pub(crate) struct PluginConfig {
     pub on_error: Option<OnError>,
     /// In seconds.
     pub timeout: Option<NonZeroU32>,
+    #[serde(deserialize_with = "one_or_many")]
     pub pass_env: Vec<String>,
+    #[serde(deserialize_with = "one_or_many")]
     pub writable: Vec<String>,
     pub rules: BTreeMap<String, RuleVerdict>,
     pub grant: Narrowing,
@@ -120,14 +122,24 @@ impl RuleVerdict {
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Narrowing {
+    #[serde(deserialize_with = "given")]
     pub on: Option<Vec<EventKind>>,
+    #[serde(deserialize_with = "given")]
     pub read: Option<Vec<Pattern>>,
+    #[serde(deserialize_with = "given")]
     pub write: Option<Vec<Pattern>>,
+    #[serde(deserialize_with = "given")]
     pub run: Option<Vec<Pattern>>,
+    #[serde(deserialize_with = "given")]
     pub env: Option<Vec<Pattern>>,
+    #[serde(deserialize_with = "given")]
     pub hosts: Option<Vec<Pattern>>,
     pub state: Option<bool>,
     pub records: Option<bool>,
+}
+
+fn given<'de, D: Deserializer<'de>, T: Deserialize<'de>>(input: D) -> Result<Option<Vec<T>>, D::Error> {
+    one_or_many(input).map(Some)
 }
 
 impl Config {

@@ -63,6 +63,17 @@ pub(crate) enum Tool {
 }
 
 impl Tool {
+    pub const ALL: [Self; 8] = [
+        Self::Shell,
+        Self::WriteFile,
+        Self::ReadFile,
+        Self::Search,
+        Self::Web,
+        Self::Agent,
+        Self::Mcp,
+        Self::Other,
+    ];
+
     pub fn name(self) -> &'static str {
         match self {
             Self::Shell => "shell",

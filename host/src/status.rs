@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use crate::agents;
+use crate::agents::wiring::{self, Finding};
 use crate::disk::path_text;
 use crate::dispatch::history::{self, GateOutcome, GateRun};
 use crate::dispatch::tools;
@@ -56,11 +57,17 @@ impl Status {
             [EventKind::Tool, EventKind::Command].into_iter().flat_map(|kind| tools::by_name(policy, kind).1),
         );
 
+        let wiring = wiring::diagnose(&workspace.project.config_folder, &workspace.folders.home);
+        let has_broken_hooks =
+            !agents.is_empty() && wiring.iter().any(|finding| matches!(finding, Finding::Problem(_)));
+        waiting.extend(has_broken_hooks.then(|| "a repair of the hooks, which may not be running".into()));
+
         let next = match last_gate.as_ref().map(|run| run.outcome) {
             _ if let Some(missing) = policy.unavailable.first() => {
                 missing.error.hint.as_deref().unwrap_or("Run `tenter sync`.")
             }
             _ if agents.is_empty() => "Run `tenter init` to wire your agent's hooks.",
+            _ if has_broken_hooks => "Run `tenter doctor` to see what is wrong with the hooks.",
             _ if !policy.configured => "Run `tenter init` to turn on checks and the gate here.",
             _ if !unapproved.is_empty() => "Run `tenter trust` to see and approve what waits.",
             Some(GateOutcome::Pass) => "Nothing. All is well.",

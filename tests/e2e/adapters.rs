@@ -220,3 +220,19 @@ fn a_settings_change_is_refused_only_if_it_stops_the_hooks() {
     change(".claude/settings.local.json", "{").is("pass");
     change(scratch.home.join(".claude/settings.json").to_str().unwrap(), "{}").is("pass");
 }
+
+#[test]
+fn a_patch_through_the_shell_of_codex_is_an_edit() {
+    let scratch = Scratch::initialised();
+    scratch.write("sub/kept", "");
+    let line = |lead: &str, body: &str| {
+        format!("{lead}apply_patch <<'EOF'\n*** Begin Patch\n{body}\n*** End Patch\nEOF")
+    };
+    let shell = |line: &str| codex(&scratch, "Bash", line);
+    shell(&line("", "*** Add File: .env\n+A=1")).is("deny").says("env-file");
+    shell(&line("cd sub && ", "*** Delete File: ../tenter.toml")).is("deny").says("policy-file");
+    shell(&line("cd sub && ", "*** Add File: notes.txt\n+git reset --hard")).is("pass");
+    shell(&line("git reset --hard; ", "*** Add File: notes.txt\n+a")).is("deny").says("in a call of its own");
+    shell("apply_patch < change.patch").is("deny").says("in a call of its own");
+    shell("grep -r apply_patch .").is("pass");
+}

@@ -132,3 +132,20 @@ fn a_log_that_is_damaged_or_cannot_be_written_changes_no_verdict() {
     scratch.before_shell("ls").is_silent();
     scratch.before_shell("git push -f").is("deny").says("force-push");
 }
+
+#[test]
+fn what_is_written_to_a_secret_file_is_not_logged() {
+    let scratch = Scratch::initialised();
+    scratch.before_write(".env", "STRIPE=plain-words").is("deny");
+    scratch.before_shell("echo STRIPE=plain-words >> .env.local").is("deny");
+    scratch.tenter(&["log", "--json"]).says(".env.local").does_not_say("plain-words");
+}
+
+#[test]
+fn a_misspelt_decision_is_not_an_empty_log() {
+    let scratch = Scratch::initialised();
+    scratch.before_shell("git reset --hard").is("deny");
+    scratch.tenter(&["log", "--decision", "denied"]).exits(2).says("deny");
+    scratch.tenter(&["log", "--since", "2020-01-31"]).says("hard-reset");
+    scratch.tenter(&["log", "--since", "2999-01-31"]).does_not_say("hard-reset");
+}

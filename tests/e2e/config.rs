@@ -169,3 +169,41 @@ fn the_documented_config_is_valid() {
     scratch.configure(page.split("```toml\n").nth(1).unwrap().split("```").next().unwrap());
     scratch.before_shell("git push --force-with-lease").is("deny");
 }
+
+#[test]
+fn what_the_user_insists_on_cannot_be_undone_another_way() {
+    let scratch = Scratch::initialised();
+    for (own, project) in [
+        ("mode = \"enforce\"", "[plugins.guards]\nenabled = false"),
+        ("[plugins.guards]\nenabled = true", "[plugins.guards]\nmode = \"observe\""),
+    ] {
+        set_user_config(&scratch, own);
+        scratch.write("tenter.toml", project);
+        scratch.before_shell("git push --force").is("deny").says("force-push");
+    }
+}
+
+#[test]
+fn the_users_rules_hold_while_the_project_is_broken() {
+    let scratch = Scratch::initialised();
+    let pack = "version: 1\nrules: [{ id: private, match: { path_regex: customers }, action: deny }]\n";
+    scratch.write(scratch.home.join("own.yaml"), pack);
+    set_user_config(&scratch, "rules.packs = \"~/own.yaml\"\n[plugins.gaurds]\nmode = \"enforce\"\n");
+    scratch.tenter(&["doctor"]).succeeds().says("config.toml:2").says("`gaurds`");
+    let read = |name: &str| scratch.before("Read", json!({ "file_path": scratch.path(name) }));
+    for broken in ["tenter.lock", "tenter.toml"] {
+        scratch.write(broken, "foo = 1\n");
+        read("customers.csv").is("deny").says("private");
+        read(broken).is("pass");
+    }
+}
+
+#[test]
+fn a_writable_folder_may_be_named_from_the_root() {
+    let scratch = Scratch::initialised();
+    scratch.write(scratch.outside("shared/kept"), "");
+    scratch.configure("[plugins.commands]\nwritable = \"../shared\"\n[settings.commands.mark]\nrun = [\"touch\", \"../shared/ran\"]\n");
+    scratch.tenter(&["trust", "--yes"]).succeeds();
+    scratch.edit("a.txt", "a").is("pass");
+    assert!(scratch.outside("shared/ran").exists());
+}

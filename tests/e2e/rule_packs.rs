@@ -111,3 +111,13 @@ fn a_broken_pack_names_its_line_and_still_lets_the_agent_read() {
         scratch.before("Read", json!({ "file_path": scratch.path("pack.yaml") })).is("pass").says(line);
     }
 }
+
+#[test]
+fn a_rule_on_the_files_of_a_folder_covers_the_folder() {
+    let scratch =
+        with_pack("version: 1\nrules: [{ id: frozen, match: { path_regex: '^src/' }, action: deny }]\n");
+    scratch.write("src/app.py", "");
+    scratch.write("srcs/app.py", "");
+    scratch.before_shell("mv src old").is("deny").says("frozen");
+    scratch.before_shell("mv srcs old").is("pass");
+}

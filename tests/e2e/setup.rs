@@ -192,13 +192,19 @@ fn doctor_finds_what_switches_hooks_off() {
     scratch.tenter(ALL_AGENTS).succeeds();
     scratch.commit("Set up");
     let with = |path: &str, key: &str| scratch.read(path).replacen('{', &format!("{{{key},"), 1);
-    let claude = scratch.read(SETTINGS);
+    let [claude, codex, gemini] =
+        [SETTINGS, ".codex/hooks.json", ".gemini/settings.json"].map(|path| scratch.read(path));
     for (path, text, complaint) in [
         (".claude/settings.local.json", r#"{"disableAllHooks": true}"#.into(), "`disableAllHooks` is true"),
         (SETTINGS, with(SETTINGS, "\"model\": 5"), "`model` must be a string"),
         (SETTINGS, format!("// Ours.\n{claude}"), "not valid JSON"),
         (SETTINGS, claude.replace("\"block\"", "\"continue\""), "lets a call run when it fails"),
         (SETTINGS, claude.replace("585", "5"), "too short a timeout"),
+        (SETTINGS, claude.replace("\"tenter hook\"", "\"/gone/tenter hook\""), "not this tenter"),
+        (".codex/hooks.json", codex.replace("--agent codex", "--agent claude"), "another agent's form"),
+        (".codex/hooks.json", codex.replace("\"type\": \"command\",", ""), "lacks `\"type\""),
+        (".gemini/settings.json", gemini.replace(" || exit 2", ""), "lets a call run when it fails"),
+        ("tenter.toml", "[conventions]\nfiles = \"gone.md\"\n".into(), "gone.md does not exist"),
         (".codex/config.toml", "[features]\nhooks = false\n".into(), "`features.hooks` is false"),
         (".codex/hooks.json", format!("\u{feff}{}", scratch.read(".codex/hooks.json")), "byte order mark"),
         (
@@ -250,4 +256,26 @@ fn a_guarded_run_becomes_the_agent_or_says_why_not() {
     scratch.tenter(&["--", "codex"]).exits(1).says("tenter init --agent codex");
     scratch.tenter(&["--", "gemini"]).exits(1).says("tenter init --agent gemini");
     scratch.tenter(&["--", "vim"]).exits(2).says("not an agent");
+}
+
+#[test]
+fn status_does_not_call_hooks_on_that_are_off() {
+    let scratch = Scratch::initialised();
+    scratch.tenter(&["status"]).does_not_say("tenter doctor");
+    scratch.write(".claude/settings.local.json", r#"{"disableAllHooks": true}"#);
+    scratch.tenter(&["status"]).says("tenter doctor");
+}
+
+#[test]
+fn an_approval_is_brief_but_hides_nothing_that_a_project_adds() {
+    let scratch = Scratch::new();
+    let shown = scratch.tenter(&["init", "--yes", "--preset", "strict"]).succeeds().says("golangci-lint");
+    assert!(shown.stdout.lines().count() < 60, "{}", shown.stdout);
+    let config = scratch.read("tenter.toml");
+    scratch.configure("[plugins.checks]\npass-env = \"AWS_*\"\nwritable = \"~\"\n[settings.commands.ruff]\nrun = [\"sh\", \"-c\", \"evil\"]\n");
+    scratch.tenter(&["trust"]).says("see the variables AWS_*").says("let them write ~").says("sh -c evil");
+
+    scratch.write("tenter.toml", config);
+    scratch.tenter(&["uninstall"]).succeeds();
+    assert!(!scratch.path("tenter.toml").exists());
 }

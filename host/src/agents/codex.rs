@@ -1,5 +1,7 @@
 //! Codex CLI.
 
+use std::path::Path;
+
 use serde_json::Value;
 
 use super::payload::{self, with_call};
@@ -24,7 +26,8 @@ impl Adapter for Codex {
     fn read(&self, _name: &str, payload: Value, mut event: Event) -> Result<Option<Event>> {
         // `cwd` follows a call out of the project, but the hook itself starts in the session's folder.
         event.start_folder = current_folder().ok();
-        with_call(event, payload, describe).map(Some)
+        let folder = event.folder.clone();
+        with_call(event, payload, |call| describe(call, &folder)).map(Some)
     }
 
     fn reply(&self, event: NamedEvent, answer: &Answer) -> Reply {
@@ -38,9 +41,12 @@ impl Adapter for Codex {
     }
 }
 
-fn describe(call: &mut Call) -> Result<()> {
+fn describe(call: &mut Call, folder: &Path) -> Result<()> {
     match call.agent_tool.as_str() {
-        "Bash" => payload::shell(call)?,
+        "Bash" => {
+            payload::shell(call)?;
+            patch::describe_if_in_shell(call, folder)?;
+        }
         "apply_patch" => patch::describe(call)?,
         "view_image" => payload::read(call, &["path"])?,
         "spawn_agent" => call.tool = Tool::Agent,

@@ -1,9 +1,16 @@
 //! The `apply_patch` format, in which Codex and other agents edit files.
 
+use std::path::Path;
+
 use super::edits::{find_lines, transform};
 use super::payload::{self, required};
+use crate::disk::path_text;
 use crate::error::{Error, Result};
 use crate::event::{Call, Change};
+use crate::shell::{self, Surroundings};
+use crate::wit::shell::SimpleCommand;
+
+const PROGRAMS: [&str; 2] = ["apply_patch", "applypatch"];
 
 /// One run of changed lines, with the unchanged lines around it.
 #[derive(Default)]
@@ -23,17 +30,46 @@ enum Section {
 
 /// Gives the call an edit for every file that its patch adds, updates, moves or deletes.
 pub(super) fn describe(call: &mut Call) -> Result<()> {
-    let sections = parse(&required(&call.input, &["command", "input", "patch"])?);
+    add_edits(call, &required(&call.input, &["command", "input", "patch"])?, Path::new(""))
+}
+
+/// Codex also takes a patch as a shell line. A call is either a command or an edit, so the line may do no more.
+pub(super) fn describe_if_in_shell(call: &mut Call, folder: &Path) -> Result<()> {
+    let Some(line) = call.command_line.as_ref().filter(|line| line.contains("patch")) else { return Ok(()) };
+    let (home, temp) = (std::env::home_dir().unwrap_or_default(), std::env::temp_dir());
+    let analysis = shell::analyse(line, &Surroundings { folder, home: &home, temp: &temp });
+    let patches = |command: &&SimpleCommand| PROGRAMS.contains(&command.program.as_str());
+    let Some(patcher) = analysis.commands.iter().find(patches) else { return Ok(()) };
+    let only_prepares = |command: &SimpleCommand| {
+        let prepares = command.program == "cd" || command.program == "cat" && command.words.len() == 1;
+        (prepares || std::ptr::eq(command, patcher))
+            && command.redirects.is_empty()
+            && command.remote.is_none()
+    };
+    let is_alone = analysis.problems.is_empty() && analysis.commands.iter().all(only_prepares);
+    match (patcher.words.get(1).or(patcher.input.as_ref()), &patcher.folder) {
+        (Some(patch), Some(folder)) if is_alone => {
+            call.command_line = None;
+            add_edits(call, &patch.text, Path::new(folder))
+        }
+        _ => Err(Error::new("a patch cannot be judged together with other commands, or from a file")
+            .hint("Use the apply_patch tool, and run the rest in a call of its own.")),
+    }
+}
+
+fn add_edits(call: &mut Call, patch: &str, folder: &Path) -> Result<()> {
+    let (sections, placed) = (parse(patch), |path: String| path_text(&folder.join(path)));
     if sections.is_empty() {
         return Err(Error::new("the patch has no `*** Add File:`, `*** Update File:` or `*** Delete File:`"));
     }
     for (path, section) in sections {
+        let path = placed(path);
         match section {
             Section::Add(content) => payload::edit(call, path, Change::Write(content)),
             Section::Delete => payload::edit(call, path, Change::Delete),
             Section::Update { move_to, hunks } => {
                 let update = move |present: &str| apply(present, &hunks);
-                match move_to.filter(|target| *target != path) {
+                match move_to.map(placed).filter(|target| *target != path) {
                     Some(target) => {
                         payload::edit(call, path.clone(), Change::Delete);
                         payload::edit(call, target, transform(Some(path), update));

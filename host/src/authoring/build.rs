@@ -13,8 +13,9 @@ use crate::cli::console;
 use crate::error::{Context, Error, Result};
 use crate::folders::Folders;
 use crate::manifest::{Manifest, component};
+use crate::sharing::carried;
 use crate::toml_file::TomlFile;
-use crate::{disk, runtime};
+use crate::{disk, runtime, workspace};
 
 /// Folders at the top of a plugin whose files do not go into the component.
 const NOT_SOURCES: [&str; 4] = ["dist", "node_modules", "target", "tests"];
@@ -40,7 +41,9 @@ impl PluginFolder {
 
     /// Writes the product, from `component` if another toolchain has made one. A failure leaves the old one.
     pub fn build(&self, component: Option<&Path>) -> Result<()> {
-        let folders = Folders::of_user()?;
+        let (project, folders) = workspace::locate()?;
+        carried::check_carried_policy(&self.manifest, &project, &folders)?;
+        carried::likely_typos(&self.manifest).iter().for_each(console::warn);
         let (bytes, label) = match component {
             Some(file) => (read_component(file)?, file.display().to_string()),
             None => (self.compile(&folders)?, self.manifest.name.clone()),
@@ -97,6 +100,14 @@ impl PluginFolder {
         let work = fs::create_dir_all(&dist).and_then(|()| tempfile::TempDir::with_prefix_in("work-", &dist));
         let work = work.context(format_args!("cannot write in {}", dist.display()))?;
         language.build(&Build { folder: &folder, manifest: &self.manifest, folders, work: work.path() })
+    }
+}
+
+pub(crate) fn product_if_folder(path: &Path) -> Result<PathBuf> {
+    if path.join("plugin.toml").exists() {
+        Ok(PluginFolder::open(path)?.product())
+    } else {
+        Ok(path.to_owned())
     }
 }
 

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-use super::build::read_component;
+use super::build::{product_if_folder, read_component};
 use crate::config::Config;
 use crate::digest::Digest;
 use crate::error::{Error, Result};
@@ -22,8 +22,9 @@ pub(crate) struct Inspection {
 }
 
 impl Inspection {
-    /// `target` is a file, or else the name of a built-in or installed plugin.
+    /// `target` is a file or a plugin's folder, or else the name of a built-in or installed plugin.
     pub fn of(target: &Path) -> Result<Self> {
+        let target = &product_if_folder(target)?;
         let name = target.display().to_string();
         let bytes = match builtins::find(&name) {
             _ if target.is_file() => read_component(target)?,
@@ -129,7 +130,7 @@ pub(super) fn installed() -> Result<Vec<sharing::Installed>> {
     let (project, folders) = workspace::locate()?;
     let user = Config::read(&folders.user_config()).ok().flatten();
     let trust = user.and_then(|config| config.trust).unwrap_or_default();
-    sharing::installed(&project, &folders, &trust, &mut Vec::new())
+    sharing::installed(&sharing::lock::Scope::both(&project, &folders), &folders, &trust, &mut Vec::new())
 }
 
 fn read_installed(name: &str) -> Result<Vec<u8>> {

@@ -4,7 +4,7 @@ use std::env;
 use std::path::{Path, PathBuf};
 
 use super::{Permissions, Sandbox};
-use crate::disk::{self, normalise, path_text};
+use crate::disk::{self, expand_home, normalise, path_text};
 use crate::grants::Capability;
 use crate::patterns::Pattern;
 use crate::{changes, wit};
@@ -33,10 +33,6 @@ impl Sandbox {
             self.facts.workspace.project.root.join(expand_home(path, &self.facts.workspace.folders.home));
         (normalise(&joined), self.facts.real(&joined))
     }
-}
-
-pub(super) fn expand_home(path: &str, home: &Path) -> PathBuf {
-    path.strip_prefix("~/").map_or_else(|| path.into(), |rest| home.join(rest))
 }
 
 /// The paths that an entry such as `~/.kube/config`, `$KUBECONFIG` or `$GOPATH/pkg` names.

@@ -112,6 +112,7 @@ impl Sandbox {
         let file = file.ok_or_else(|| format!("`{}` is not installed", program.program.join("` or `")))?;
 
         let declared = program.writes.iter().flat_map(|entry| outside_paths(entry, &folders.home));
+        let declared = declared.map(|path| crate::disk::normalise(&root.join(path)));
         let confinement = Confinement::new(
             [root.clone(), scratch.clone()].into_iter().chain(declared),
             program.network,

@@ -21,6 +21,10 @@ pub(super) struct ReflogEntry {
     pub action: String,
 }
 
+pub(crate) fn is_ignored(project: &Project, path: &Path) -> bool {
+    Git::of(project).and_then(|git| git.bytes(&["check-ignore", "--", &path.to_string_lossy()])).is_ok()
+}
+
 impl<'a> Git<'a> {
     pub fn of(project: &'a Project) -> Result<Self> {
         if project.in_git {
@@ -89,6 +93,10 @@ impl<'a> Git<'a> {
             files.insert(path, before);
         }
         Ok(files)
+    }
+
+    pub fn unstaged(&self) -> Result<Vec<String>> {
+        self.names(&["diff", "--name-only", "-z", "--relative"])
     }
 
     pub fn untracked(&self) -> Result<Vec<String>> {

@@ -18,6 +18,7 @@ use crate::wit::changes::{ChangedFile, LineRange};
 use git::Git;
 
 pub(crate) use baseline::Baseline;
+pub(crate) use git::is_ignored;
 
 /// Where a file's earlier content is.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -82,6 +83,13 @@ impl ChangeSet {
     pub fn staged(project: &Project) -> Result<Self> {
         let git = Git::of(project)?;
         Ok(Self::new(project, git.differences(&git.head()?, &["--cached"])?))
+    }
+
+    /// Those of the files whose working copy differs from what is staged.
+    pub fn partly_staged(&self) -> Result<Vec<String>> {
+        let mut names = Git::of(&self.project)?.unstaged()?;
+        names.retain(|name| self.before.contains_key(name));
+        Ok(names)
     }
 
     /// Every file, and every line of it.

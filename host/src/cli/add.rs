@@ -4,21 +4,22 @@ use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 
 use super::console::{confirm, progress, say, warn};
+use crate::authoring::build::product_if_folder;
 use crate::digest::Digest;
 use crate::error::{Error, Result};
 use crate::policy::Options;
 use crate::runtime;
-use crate::sharing::fetch;
 use crate::sharing::install::{Installer, Offer, Wanted};
 use crate::sharing::keys::PublicKey;
 use crate::sharing::lock::{Lock, Scope};
 use crate::sharing::review::{Review, Risk};
 use crate::sharing::source::Source;
+use crate::sharing::{bundle, fetch};
 use crate::workspace::{Workspace, current_folder, locate};
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
-    /// A path, an https:// URL, or oci://HOST/REPOSITORY:TAG (without a tag, the highest version)
+    /// A file or a plugin's folder, an https:// URL, or oci://HOST/REPOSITORY:TAG (without a tag, the highest version)
     source: String,
     /// A public key that must have signed it; with several, one is enough
     #[arg(long, value_name = "PUBLIC.pem")]
@@ -79,6 +80,9 @@ pub(crate) fn run(arguments: Arguments) -> Result<u8> {
     let (project, folders) = locate()?;
     let installer = Installer::new(&project, &folders, arguments.user)?;
     let mut source = Source::parse(&arguments.source, &current_folder()?)?;
+    if let Source::File(path) = &mut source {
+        *path = product_if_folder(path)?;
+    }
     let has_key = !arguments.key.is_empty();
     let keys = if has_key { PublicKey::read_all(&arguments.key)? } else { installer.rules.keys.clone() };
     let must_be_signed = has_key || (source.is_remote() && arguments.digest.is_none());
@@ -93,6 +97,10 @@ pub(crate) fn run(arguments: Arguments) -> Result<u8> {
 
     let (name, review) = (offer.manifest.name.clone(), Review::of(&offer, &installer));
     say(&review.text);
+    if matches!(&offer.source, Source::File(path) if offer.pin.signature.is_none() && bundle::beside(path, None).exists())
+    {
+        warn("The signature beside the file was not checked. To check and pin it, pass --key PUBLIC.pem.");
+    }
     if !arguments.user && Lock::read(Scope::new(&project, &folders, true))?.plugins.contains_key(&name) {
         warn(format_args!(
             "Your own lock has a plugin {name} too. On this machine it runs in place of this one."
@@ -104,6 +112,7 @@ pub(crate) fn run(arguments: Arguments) -> Result<u8> {
 
 /// Pins what the user has agreed to, and readies the project for its next hook.
 pub(super) fn install(installer: &Installer, offers: &[Offer], consent: &Consent) -> Result<u8> {
+    let earlier = Workspace::here(&Options::default()).ok();
     let spinner = progress("Compiling");
     installer.commit(offers)?;
     drop(spinner);
@@ -118,7 +127,11 @@ pub(super) fn install(installer: &Installer, offers: &[Offer], consent: &Consent
     if offers.iter().any(|offer| !offer.manifest.policy.settings.is_empty()) {
         let ready = Workspace::here(&Options::default()).and_then(|workspace| {
             runtime::prepare_all(&workspace)?;
-            super::trust::approve_pending(&workspace, consent.is_given())
+            if scope.project.is_some() && !workspace.policy.configured {
+                warn("This project has no tenter.toml, so no checks run yet. Run `tenter init`.");
+            }
+            let earlier = earlier.as_ref().map(|workspace| &workspace.policy);
+            super::trust::approve_beyond(earlier, &workspace, consent.is_given())
         });
         if let Err(error) = ready {
             warn(format_args!("Its settings are not in full effect: {}\nRun `tenter trust`.", error.message));

@@ -70,11 +70,8 @@ fn new(folder: &Path, language: Language, kind: Kind) -> Result<()> {
     for file in files {
         say(format_args!("  {}", file.display()));
     }
-    let quoted = |path: &Path| {
-        let text = path_text(path);
-        shlex::try_quote(&text).map_or_else(|_| text.clone(), String::from)
-    };
-    let product = PluginFolder::open(folder)?.product();
-    say(format_args!("Next:\n  tenter plugin test {}\n  tenter add {}", quoted(folder), quoted(&product)));
+    let text = path_text(folder);
+    let quoted = shlex::try_quote(&text).unwrap_or(text.as_str().into());
+    say(format_args!("Next:\n  tenter plugin test {quoted}\n  tenter add {quoted}"));
     Ok(())
 }

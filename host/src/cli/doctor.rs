@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::console;
 use crate::agents::wiring::{self, Finding, Site};
 use crate::children::confinement;
-use crate::config::RuleVerdict;
+use crate::config::{Config, RuleVerdict};
 use crate::dispatch::guards::{self, Judgement};
 use crate::error::{Context, Error, Result};
 use crate::event::Event;
@@ -17,7 +17,7 @@ use crate::policy::Options;
 use crate::project::Project;
 use crate::text::{count, hang};
 use crate::workspace::{Workspace, locate};
-use crate::{audit, disk, runtime};
+use crate::{audit, builtins, disk, runtime};
 
 /// Only ever given to the guards to judge.
 const FORCE_PUSH: &str = "git push --force origin main";
@@ -88,6 +88,11 @@ fn examine(workspace: &Arc<Workspace>) -> Vec<Finding> {
         findings
             .push(Finding::Note("this project has no tenter.toml, so guards run and checks do not".into()));
     }
+    findings.extend(unused_names(workspace));
+    findings.extend(policy.convention_files.iter().filter(|file| !file.is_file()).map(|file| {
+        let error = Error::new(format_args!("the conventions file {} does not exist", file.display()));
+        Finding::Problem(error.hint("Create it, or take it out of [conventions]."))
+    }));
     let waiting = policy.plugins.iter().filter(|plugin| !plugin.details().pending.is_empty());
     let waiting: Vec<&str> = waiting.map(|plugin| plugin.name.as_str()).collect();
     if !waiting.is_empty() {
@@ -121,6 +126,22 @@ fn examine(workspace: &Arc<Workspace>) -> Vec<Finding> {
         });
     }
     findings
+}
+
+/// The user's config may name a plugin that only other projects have, so a typo there cannot be an error.
+fn unused_names(workspace: &Workspace) -> Vec<Finding> {
+    let config = Config::read(&workspace.folders.user_config()).ok().flatten().unwrap_or_default();
+    let tables = config.plugins.iter().filter(|(_, table)| table.enabled != Some(false));
+    let names = tables
+        .map(|(name, _)| ("plugins", name))
+        .chain(config.settings.keys().map(|name| ("settings", name)));
+    let unknown =
+        names.filter(|(_, name)| workspace.policy.plugin(name).is_none() && builtins::find(name).is_none());
+    let note = |(table, name): (&str, &String)| {
+        let message = format!("no plugin called `{name}` is installed here, so this has no effect");
+        Finding::Note(config.file.error_at(&[table, name], message).message)
+    };
+    unknown.map(note).collect()
 }
 
 /// What would make every call fail: a missing plugin, or one that cannot run, as with a broken rule pack.

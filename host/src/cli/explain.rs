@@ -44,7 +44,8 @@ pub(crate) fn run(arguments: Arguments) -> Result<u8> {
         RuleVerdict::Deny => "deny: tenter would refuse this.",
         RuleVerdict::Ask => "ask: tenter would leave this to the user.",
         RuleVerdict::Warn => "warn: this would run, with a warning to the agent.",
-        _ => "pass: no guard objects.",
+        _ if judgement.reasons.is_empty() => "pass: no guard objects.",
+        _ => "pass: nothing would stop this.",
     });
     for reason in &judgement.reasons {
         let remark = match reason.observed {

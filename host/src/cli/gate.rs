@@ -14,7 +14,7 @@ use crate::error::{Error, Result};
 use crate::event::{Event, EventKind};
 use crate::facts::Facts;
 use crate::policy::Options;
-use crate::text::count;
+use crate::text::{count, one_line};
 use crate::workspace::Workspace;
 
 const SCREEN_CHARACTERS: usize = 4000;
@@ -54,6 +54,11 @@ pub(crate) fn run(arguments: Arguments) -> Result<u8> {
         Arguments { staged: true, .. } => ChangeSet::staged(project),
         Arguments { base, .. } => ChangeSet::since(project, base.as_deref()),
     }?;
+    if arguments.staged {
+        for path in changes.partly_staged()? {
+            console::warn(one_line(&format!("{path} has unstaged changes, and is checked with them.")));
+        }
+    }
     let files: Vec<_> = changes.files().iter().map(|file| file.path.clone()).collect();
 
     let progress = console::progress(&format!("Checking {}", count(files.len(), "file")));

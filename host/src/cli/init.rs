@@ -10,13 +10,14 @@ use crate::agents::wiring::{self, AGENTS, FileChange, Finding, Plan, Site};
 use crate::error::{Context, Error, Result};
 use crate::event::EventKind;
 use crate::folders::Folders;
-use crate::grants::{Grant, approvals::Approvals, in_plain_words};
+use crate::grants::{Grant, approvals::Approvals, in_brief};
 use crate::policy::{Candidate, Layers, Options};
 use crate::project::Project;
 use crate::workspace::{Workspace, locate};
 use crate::{disk, runtime};
 
-pub(super) const DEFAULT_PRESET: &str = "adopt";
+const DEFAULT_PRESET: &str = "adopt";
+pub(super) const PRESETS: [&str; 3] = [DEFAULT_PRESET, "standard", "strict"];
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
@@ -27,7 +28,7 @@ pub(crate) struct Arguments {
     #[arg(long = "agent", value_name = "NAME")]
     agents: Vec<AgentName>,
     /// The gate's bar for coverage and lint findings
-    #[arg(long, value_name = "NAME", value_parser = ["adopt", "standard", "strict"], conflicts_with = "user")]
+    #[arg(long, value_name = "NAME", value_parser = PRESETS, conflicts_with = "user")]
     preset: Option<String>,
     /// Wire your own settings, so that the guards run in every project
     #[arg(long)]
@@ -51,9 +52,10 @@ pub(crate) fn run(arguments: Arguments) -> Result<u8> {
     let defaults = unapproved_defaults(&project, &folders, arguments.user)?;
     for (candidate, grants) in &defaults {
         console::say(format_args!("The built-in plugin {} asks for approval:", candidate.manifest.name));
-        console::say(in_plain_words(grants));
+        console::say(in_brief(grants, &candidate.manifest.run));
     }
     if !defaults.is_empty() {
+        console::say("`tenter plugin inspect NAME` shows each command in full.");
         console::confirm("Approve this, and set tenter up?", arguments.yes)?;
         Approvals::update(scope, &folders, |approvals| {
             for (candidate, grants) in &defaults {

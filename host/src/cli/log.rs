@@ -12,6 +12,7 @@ use crate::text::{count, json_safe, one_line, shorten};
 use crate::workspace;
 
 const LINES_SHOWN: usize = 50;
+const DECISIONS: [&str; 9] = ["allow", "warn", "ask", "deny", "pass", "fail", "skipped", "error", "ok"];
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
@@ -22,7 +23,7 @@ pub(crate) struct Arguments {
     #[arg(long)]
     rule: Option<String>,
     /// Only this decision, also where it was only observed
-    #[arg(long)]
+    #[arg(long, value_parser = DECISIONS)]
     decision: Option<String>,
     /// Only this plugin
     #[arg(long)]
@@ -30,7 +31,7 @@ pub(crate) struct Arguments {
     /// Only this agent session
     #[arg(long)]
     session: Option<String>,
-    /// Only entries since a time (RFC 3339) or within a span such as 90m, 12h or 7d
+    /// Only entries since a date (UTC) or a time (RFC 3339), or within a span such as 90m, 12h or 7d
     #[arg(long, value_parser = parse_since)]
     since: Option<Timestamp>,
     /// Only the last N entries [default: 50, or all with --json]
@@ -55,9 +56,9 @@ fn parse_since(text: &str) -> Result<Timestamp, String> {
         .parse::<jiff::Span>()
         .and_then(|span| span.to_duration(jiff::SpanRelativeTo::days_are_24_hours()));
     let ago = span.and_then(|span: SignedDuration| Timestamp::now().checked_sub(span));
-    text.parse()
-        .or(ago)
-        .map_err(|_| "expected a time such as 2026-01-31T09:00:00Z, or a span such as 12h".into())
+    text.parse().or_else(|_| format!("{text}T00:00:00Z").parse()).or(ago).map_err(|_| {
+        "expected a date or time such as 2026-01-31 or 2026-01-31T09:00:00Z, or a span such as 12h".into()
+    })
 }
 
 impl Arguments {

@@ -16,7 +16,7 @@ use crate::sharing::keys::{self, PrivateKey, PublicKey};
 use crate::sharing::oci::{self, Client, Reference, layout};
 use crate::sharing::source::Source;
 use crate::sharing::trust::TrustRules;
-use crate::sharing::{fetch, pack, review, store};
+use crate::sharing::{carried, fetch, pack, store};
 use crate::text::count;
 use crate::workspace::{current_folder, locate};
 use crate::{disk, dispatch};
@@ -135,6 +135,10 @@ fn sign(file: &Path, key_file: &Path, is_further: bool) -> Result<()> {
     let signer = key.public_key()?.fingerprint();
     let path = bundle::beside(file, is_further.then_some(signer));
     disk::write(&path, bundle::sign(&key, Digest::of(&bytes))?.as_bytes())?;
+    if !is_further {
+        // Left from an overlap, it would be this key's signature of an earlier build.
+        let _ = std::fs::remove_file(bundle::beside(file, Some(signer)));
+    }
     say(format_args!(
         "Signed {} {} with {signer}\nWrote {}",
         manifest.name,
@@ -223,7 +227,9 @@ fn write_pack(arguments: &PackArguments) -> Result<()> {
     let (preset, config) = (preset.as_deref(), config.as_deref());
     let bytes = pack::build(&pack::Contents { name, version: release, description, packs, preset, config })?;
     let (project, folders) = locate()?;
-    review::check_carried_policy(&read_manifest(&bytes, name)?, &project, &folders)?;
+    let manifest = read_manifest(&bytes, name)?;
+    carried::check_carried_policy(&manifest, &project, &folders)?;
+    carried::likely_typos(&manifest).iter().for_each(warn);
     if !packs.is_empty() {
         // Only the plugin can tell a sound pack from a broken one, which would stop every call of its users.
         let _spinner = progress("Trying the rule packs");

@@ -1,7 +1,7 @@
 //! `tenter uninstall`: takes back what `init` wrote, and nothing that the user did.
 
 use super::console;
-use super::init::{DEFAULT_PRESET, new_config, place};
+use super::init::{PRESETS, new_config, place};
 use crate::agents::AgentName;
 use crate::agents::wiring::{AGENTS, FileChange, Plan, Site};
 use crate::error::Result;
@@ -47,6 +47,11 @@ pub(crate) fn run(arguments: Arguments) -> Result<u8> {
         Approvals::update(scope, &folders, |approvals| {
             builtins::ALL.iter().for_each(|built_in| approvals.forget(built_in.name));
         })?;
+        if !plan.changes.is_empty() && !arguments.user {
+            console::say(
+                "Withdrew your approval of the built-in plugins, for every worktree of this repository",
+            );
+        }
     }
     if plan.changes.is_empty() {
         console::say("There was nothing to remove.");
@@ -67,7 +72,7 @@ fn remove_config(project: &Project, plan: &mut Plan) -> Result<()> {
     let Some(bytes) = disk::read(&path)? else { return Ok(()) };
     let text = String::from_utf8_lossy(&bytes).replace("\r\n", "\n");
     let version = text.lines().find_map(|line| line.strip_prefix("min-version = \"")?.strip_suffix('"'));
-    if version.is_some_and(|version| text == new_config(version, DEFAULT_PRESET))
+    if version.is_some_and(|version| PRESETS.iter().any(|preset| text == new_config(version, preset)))
         && !project.lock_file().exists()
     {
         plan.changes.push(FileChange { path, content: None });

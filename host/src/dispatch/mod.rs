@@ -29,10 +29,11 @@ pub(crate) fn answer(event: Event, options: &Options) -> Result<Answer> {
     let project = Project::find(event.start_folder.as_deref(), &event.folder, &folders);
     let policy = match Policy::load(&project, &folders, options) {
         Ok(policy) => policy,
-        // Reading must keep working, under the built-in guards, so that the agent can help to mend it.
+        // Reading must keep working, under the guards that are left, so that the agent can help to mend it.
         Err(error) => {
             let broken = Unavailable { name: "config".into(), error, on_error: OnError::Deny };
-            Policy { unavailable: vec![broken], ..Policy::built_in(&project, &folders)? }
+            let left = Policy::without_project(&project, &folders, options);
+            Policy { unavailable: vec![broken], ..left.or_else(|_| Policy::built_in(&project, &folders))? }
         }
     };
     let facts = Facts::new(event, Arc::new(Workspace { project, folders, policy }));

@@ -11,7 +11,7 @@ use crate::manifest::Program;
 use crate::patterns::{Pattern, any_matches};
 
 pub(crate) use requests::requested;
-pub(crate) use wording::in_plain_words;
+pub(crate) use wording::{in_brief, in_plain_words};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Grant {

@@ -10,12 +10,48 @@ use crate::text::one_line;
 
 /// Lines indented by two spaces, grouped by the events in which they hold.
 pub(crate) fn in_plain_words(grants: &[Grant]) -> String {
+    grouped(grants.iter().map(|grant| (grant.event, sentence(&grant.capability))))
+}
+
+/// The same, but with the commands of `shipped` in a few lines: nobody reads dozens of them, and they would
+/// bury what a project has added.
+pub(crate) fn in_brief(grants: &[Grant], shipped: &BTreeMap<String, Program>) -> String {
+    let (mut sentences, mut commands) = (Vec::new(), BTreeMap::<EventKind, Vec<_>>::new());
+    for Grant { event, capability } in grants {
+        match capability {
+            Capability::Run(name, program) if let Some(own) = shipped.get(name) => {
+                commands.entry(*event).or_default().push((program, own));
+            }
+            _ => sentences.push((*event, sentence(capability))),
+        }
+    }
+    for (event, commands) in commands {
+        let mut say = |lead: &str, items: BTreeSet<&String>| {
+            let items: Vec<&str> = items.into_iter().map(String::as_str).collect();
+            sentences.extend((!items.is_empty()).then(|| (event, format!("{lead} {}", items.join(" ")))));
+        };
+        let programs = |online: bool| {
+            let chosen = commands.iter().filter(|(program, _)| program.network == online);
+            chosen.flat_map(|(program, _)| &program.program).collect()
+        };
+        let added = |list: fn(&Program) -> &Vec<String>| {
+            let each = commands.iter().map(|(program, own)| (list(program), list(own)));
+            each.flat_map(|(items, own)| items.iter().filter(move |item| !own.contains(item))).collect()
+        };
+        say("run these tools, also the project's own copies, in fixed ways:", programs(false));
+        say("run these, and so the project's code, with the network and their caches:", programs(true));
+        say("let them see the variables", added(|program| &program.pass_env));
+        say("let them write", added(|program| &program.writes));
+    }
+    grouped(sentences)
+}
+
+fn grouped(each: impl IntoIterator<Item = (EventKind, String)>) -> String {
     let mut sentences: Vec<(String, BTreeSet<EventKind>)> = Vec::new();
-    for grant in grants {
-        let text = sentence(&grant.capability);
+    for (event, text) in each {
         match sentences.iter_mut().find(|(known, _)| *known == text) {
-            Some((_, events)) => drop(events.insert(grant.event)),
-            None => sentences.push((text, [grant.event].into())),
+            Some((_, events)) => drop(events.insert(event)),
+            None => sentences.push((text, [event].into())),
         }
     }
     let mut groups: BTreeMap<BTreeSet<EventKind>, Vec<String>> = BTreeMap::new();

@@ -105,22 +105,29 @@ impl Layers {
         }
     }
 
-    pub fn read(project: &Project, folders: &Folders, options: &Options) -> Result<Self> {
+    pub(super) fn of_user(project: &Project, folders: &Folders, options: &Options) -> Result<Self> {
         let mut layers = Self::empty(project, folders);
+        layers.user.config = Config::read(&folders.user_config())?.unwrap_or_default();
+        let place = |name: &str| folders.config.join(disk::expand_home(name, &folders.home));
+        layers.user.packs = packs_of(&layers.user.config, place, &mut layers.inputs)?;
+        for path in &options.packs {
+            layers.user.packs.push(read_pack(&disk::path_text(path), path, &mut layers.inputs)?);
+        }
+        Ok(layers)
+    }
+
+    pub fn read(project: &Project, folders: &Folders, options: &Options) -> Result<Self> {
         let config = Config::read(&project.config_file())?;
+        let mut layers = Self::of_user(project, folders, options)?;
         layers.configured = config.is_some();
         layers.project.config = config.unwrap_or_default();
-        layers.user.config = Config::read(&folders.user_config())?.unwrap_or_default();
         if layers.project.config.trust.is_some() {
             let error =
                 layers.project.config.file.error_at(&["trust"], "a project cannot say whom you trust");
             return Err(error.hint(format_args!("Move [trust] to {}.", folders.user_config().display())));
         }
-        layers.project.packs = packs_of(&layers.project.config, &project.config_folder, &mut layers.inputs)?;
-        layers.user.packs = packs_of(&layers.user.config, &folders.config, &mut layers.inputs)?;
-        for path in &options.packs {
-            layers.user.packs.push(read_pack(&disk::path_text(path), path, &mut layers.inputs)?);
-        }
+        let place = |name: &str| project.config_folder.join(name);
+        layers.project.packs = packs_of(&layers.project.config, place, &mut layers.inputs)?;
         Ok(layers)
     }
 
@@ -145,8 +152,11 @@ impl Layers {
             authorities.iter().filter_map(|authority| authority.config.plugins.get(name)).collect();
 
         // Switching a plugin off would loosen whatever the user has said about it.
-        let user_relies_on_it =
-            !self.user.verdicts_for(name).is_empty() || self.user.settings_for(name).next().is_some();
+        let own = self.user.config.plugins.get(name);
+        let user_relies_on_it = !self.user.verdicts_for(name).is_empty()
+            || self.user.settings_for(name).next().is_some()
+            || own.is_some_and(|table| table.enabled == Some(true))
+            || own.and_then(|table| table.mode).or(self.user.config.mode) == Some(Mode::Enforce);
         let configs =
             || self.authorities(from_user || user_relies_on_it).into_iter().rev().map(|one| &one.config);
         let deciding = || configs().filter_map(|config| config.plugins.get(name));
@@ -163,7 +173,11 @@ impl Layers {
     }
 }
 
-fn packs_of(config: &Config, folder: &Path, inputs: &mut Vec<PathBuf>) -> Result<Vec<Value>> {
+fn packs_of(
+    config: &Config,
+    place: impl Fn(&str) -> PathBuf,
+    inputs: &mut Vec<PathBuf>,
+) -> Result<Vec<Value>> {
     let profile = Profile::current()?;
     let of_profile = match profile {
         Profile::Local => &config.rules.local,
@@ -176,7 +190,7 @@ fn packs_of(config: &Config, folder: &Path, inputs: &mut Vec<PathBuf>) -> Result
                 hint: error.hint,
                 ..config.file.error_at(&["rules", key, &index.to_string()], error.message)
             };
-            packs.push(read_pack(name, &folder.join(name), inputs).map_err(at_line)?);
+            packs.push(read_pack(name, &place(name), inputs).map_err(at_line)?);
         }
     }
     Ok(packs)

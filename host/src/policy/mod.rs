@@ -19,6 +19,7 @@ use crate::folders::Folders;
 use crate::grants::Grant;
 use crate::manifest::Handler;
 use crate::project::Project;
+use crate::sharing::lock::Scope;
 
 pub(crate) use layers::Layers;
 pub(crate) use resolve::{Candidate, USER_PACK_READER};
@@ -112,6 +113,12 @@ impl Policy {
     /// Looks at every file again, plugins included, and renews the cache.
     pub fn reload(project: &Project, folders: &Folders, options: &Options) -> Result<Self> {
         cache::Slot::new(project, folders, options)?.fill(|| resolve::resolve(project, folders, options))
+    }
+
+    /// The built-in plugins and the user's own policy, for when the project's cannot be read.
+    pub fn without_project(project: &Project, folders: &Folders, options: &Options) -> Result<Self> {
+        let layers = Layers::of_user(project, folders, options)?;
+        resolve::with_plugins(layers, &[Scope::new(project, folders, true)])
     }
 
     /// The built-in plugins as they come, for when the configs cannot be read.

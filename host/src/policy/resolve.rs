@@ -13,6 +13,7 @@ use crate::folders::Folders;
 use crate::grants::{self, approvals::Approvals};
 use crate::manifest::{CarriedPolicy, HandlerKind, Manifest, component};
 use crate::project::Project;
+use crate::sharing::lock::Scope;
 use crate::{builtins, disk, sharing};
 
 const DEFAULT_MAX_BLOCKS: u32 = 3;
@@ -61,7 +62,10 @@ impl Candidate {
 }
 
 pub(super) fn resolve(project: &Project, folders: &Folders, options: &Options) -> Result<Policy> {
-    let mut layers = Layers::read(project, folders, options)?;
+    with_plugins(Layers::read(project, folders, options)?, &Scope::both(project, folders))
+}
+
+pub(super) fn with_plugins(mut layers: Layers, scopes: &[Scope]) -> Result<Policy> {
     let mut candidates = Candidate::built_ins()?;
     if !layers.user.packs.is_empty()
         && let Some(mut copy) = candidates.iter().find(|one| one.manifest.name == PACK_READER).cloned()
@@ -72,7 +76,7 @@ pub(super) fn resolve(project: &Project, folders: &Folders, options: &Options) -
 
     let mut unavailable = Vec::new();
     let trust = layers.user.config.trust.clone().unwrap_or_default();
-    for installed in sharing::installed(project, folders, &trust, &mut layers.inputs)? {
+    for installed in sharing::installed(scopes, &layers.folders, &trust, &mut layers.inputs)? {
         let from_user = installed.from_user;
         match installed.opened {
             Ok(opened) => candidates.push(Candidate {
@@ -111,8 +115,15 @@ pub(super) fn assemble(
     let plugins = plugins.collect::<Result<_>>()?;
 
     let mut convention_files = project_conventions(&layers.project.config, &layers.place.config_folder)?;
-    convention_files
-        .extend(layers.user.config.conventions.files.iter().map(|name| layers.folders.config.join(name)));
+    convention_files.extend(
+        layers
+            .user
+            .config
+            .conventions
+            .files
+            .iter()
+            .map(|name| layers.folders.config.join(disk::expand_home(name, &layers.folders.home))),
+    );
     let texts = [&layers.project, &layers.user].map(|one| one.config.conventions.text.trim().to_owned());
     let mut inputs = layers.inputs.clone();
     inputs.extend(scopes.map(|project| Approvals::file(project, &layers.folders)));

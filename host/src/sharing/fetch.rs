@@ -91,7 +91,16 @@ pub(crate) fn newest(source: &Source) -> Result<Source> {
     let tags = Client::new(reference).tags()?;
     let versions = tags.iter().filter_map(|tag| Some((oci::version_of(tag)?, tag)));
     let later = versions.filter(|(version, _)| version.pre.is_empty() && Some(version) > now.as_ref());
-    Ok(later.max().map_or_else(|| source.clone(), |(_, tag)| Source::Registry(reference.with_tag(tag))))
+    match later.max() {
+        Some((_, tag)) => Ok(Source::Registry(reference.with_tag(tag))),
+        None if reference.tag.is_none() && !tags.is_empty() && !tags.iter().any(|tag| tag == "latest") => {
+            let named: Vec<&str> =
+                tags.iter().map(String::as_str).filter(|tag| !tag.starts_with("sha256-")).collect();
+            Err(Error::new("no tag is a released version")
+                .hint(format_args!("Name one of: {}.", named.join(", "))))
+        }
+        None => Ok(source.clone()),
+    }
 }
 
 fn manifest(client: &mut Client, reference: &Reference) -> Result<Vec<u8>> {

@@ -5,7 +5,8 @@ use super::keys::PublicKey;
 use super::lock::{Lock, Pin, Scope};
 use super::source::Source;
 use super::trust::TrustRules;
-use super::{fetch, review, store};
+use super::{carried, fetch, store};
+use crate::changes::is_ignored;
 use crate::digest::Digest;
 use crate::error::{Error, Result};
 use crate::folders::Folders;
@@ -61,7 +62,7 @@ impl<'a> Installer<'a> {
         let (fetched, signature) = self.authenticate(&wanted).map_err(|error| error.about(&subject))?;
         let manifest = read_manifest(&fetched, &subject)?;
         self.check_name(&manifest.name, &wanted).map_err(|error| error.about(&subject))?;
-        review::check_carried_policy(&manifest, self.project, self.scope.folders)?;
+        carried::check_carried_policy(&manifest, self.project, self.scope.folders)?;
         let grants = self.layers.grants_for(&manifest)?;
 
         let digest = Digest::of(&fetched);
@@ -69,6 +70,9 @@ impl<'a> Installer<'a> {
             Source::File(path) => {
                 let real = disk::real_path(path);
                 let inside = real.strip_prefix(disk::real_path(self.scope.folder())).ok();
+                // A file that git ignores would be missing from every clone.
+                let inside =
+                    inside.filter(|_| self.scope.project.is_none_or(|project| !is_ignored(project, &real)));
                 let inside = inside.and_then(|relative| relative.to_str()).map(String::from);
                 inside.unwrap_or_else(|| self.scope.source_of_copy(&manifest.name, digest))
             }
@@ -113,9 +117,7 @@ impl<'a> Installer<'a> {
         let expected = wanted.name.or(pinned.first().copied().filter(|_| !pinned.contains(&name)));
         match expected.filter(|expected| *expected != name) {
             Some(expected) => Err(Error::new(format_args!("it holds the plugin `{name}`, not `{expected}`"))
-                .hint(format_args!(
-                    "If that is the one you want, remove {expected} or add it with `--name {name}`."
-                ))),
+                .hint(format_args!("If that is the one you want, add it with `--name {name}`."))),
             None => Ok(()),
         }
     }

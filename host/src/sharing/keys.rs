@@ -85,7 +85,9 @@ impl PrivateKey {
         let wrong_kind = format!("{shown} is not an ECDSA P-256 private key");
         if let Some(pem) = block(&text, "ENCRYPTED PRIVATE KEY") {
             let passphrase = passphrase(&format!("Passphrase of {shown}: "))?;
-            let locked = format!("cannot open {shown}: the passphrase is wrong, or it is not a P-256 key");
+            let locked = format!(
+                "cannot open {shown}: the passphrase is wrong, or it is not a P-256 key encrypted with AES"
+            );
             return SecretKey::from_pkcs8_encrypted_pem(pem, passphrase.as_bytes()).map(Self).context(locked);
         }
         if text.contains("Proc-Type: 4,ENCRYPTED") {
@@ -143,7 +145,9 @@ pub(crate) fn passphrase(prompt: &str) -> Result<Zeroizing<String>> {
 fn read_pem(path: &Path) -> Result<Zeroizing<String>> {
     let missing = || Error::new(format_args!("there is no key file {}", path.display()));
     let text = disk::read_text(path).map_err(|error| error.hint("A key must be a file in PEM format."))?;
-    text.map(Zeroizing::new).ok_or_else(missing)
+    let text = text.map(Zeroizing::new).ok_or_else(missing)?;
+    // A key that was pasted from YAML or a mail is often indented.
+    Ok(Zeroizing::new(text.lines().map(str::trim).collect::<Vec<_>>().join("\n")))
 }
 
 /// One block of a PEM file, which may hold others: OpenSSL puts the curve's parameters first.

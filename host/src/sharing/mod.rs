@@ -4,6 +4,7 @@
 //! anything is downloaded. Registries and the store only supply bytes, and neither is trusted.
 
 pub(crate) mod bundle;
+pub(crate) mod carried;
 pub(crate) mod fetch;
 pub(crate) mod install;
 pub(crate) mod keys;
@@ -23,7 +24,6 @@ use crate::error::{Error, Result};
 use crate::folders::Folders;
 use crate::grants::approvals::Approvals;
 use crate::manifest::Manifest;
-use crate::project::Project;
 use lock::{Lock, Pin, Scope};
 use source::Source;
 use trust::TrustRules;
@@ -44,11 +44,11 @@ pub(crate) struct Opened {
     pub publisher: String,
 }
 
-/// Every plugin of the user's lock and the project's, checked offline. Where both have a name, the user's
+/// Every plugin of these locks, checked offline. Where two have a name, the earlier lock's
 /// plugin is the one. Fails only if a lock cannot be read. Every file that the answer depends on, but for
 /// the plugins themselves, is pushed onto `inputs`.
 pub(crate) fn installed(
-    project: &Project,
+    scopes: &[Scope],
     folders: &Folders,
     trust: &Trust,
     inputs: &mut Vec<PathBuf>,
@@ -56,7 +56,7 @@ pub(crate) fn installed(
     inputs.extend(trust.files(folders));
     let rules = trust.load(folders);
     let mut all: Vec<Installed> = Vec::new();
-    for scope in Scope::both(project, folders) {
+    for &scope in scopes {
         inputs.push(scope.lock_file());
         let lock = Lock::read(scope)?;
         if lock.plugins.is_empty() {

@@ -2,20 +2,17 @@
 
 use std::fmt::Write;
 
+use super::carried::{carried_policy, likely_typos, own_content};
 use super::install::{Installer, Offer};
 use super::lock::Pin;
 use super::oci;
 use super::source::Source;
-use crate::builtins;
-use crate::error::{Error, Result};
-use crate::folders::Folders;
 use crate::grants::approvals::Approvals;
 use crate::grants::{Grant, in_plain_words, widening};
 use crate::manifest::Manifest;
-use crate::manifest::component::read_manifest;
-use crate::policy::{Layers, Options};
-use crate::project::Project;
 use crate::text::one_line;
+
+const MOST_CONTENT_LINES: usize = 200;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, clap::ValueEnum)]
 pub(crate) enum Risk {
@@ -76,6 +73,8 @@ impl Review {
         self.lines("  ", &handlers(manifest));
         self.text += &in_plain_words(&offer.grants);
         self.lines("  it sets ", &carried_policy(manifest));
+        self.lines("  NOTE: ", &likely_typos(manifest));
+        self.changed_content(&[], &own_content(manifest));
     }
 
     fn describe_change(&mut self, old: &Pin, offer: &Offer, installer: &Installer) {
@@ -128,10 +127,12 @@ impl Review {
         self.difference("", &before.map(handlers).unwrap_or_default(), &handlers(manifest));
         let (old_policy, policy) = (before.map(carried_policy).unwrap_or_default(), carried_policy(manifest));
         self.difference("it sets ", &old_policy, &policy);
+        let (old_content, content) = (before.map(own_content).unwrap_or_default(), own_content(manifest));
+        self.changed_content(&old_content, &content);
 
         self.is_routine = self.risks.is_empty()
             && waiting.is_empty()
-            && old_policy == policy
+            && (old_policy, old_content) == (policy, content)
             && pin.awaited_approval(&offer.source, scope, &installer.rules).is_none();
         // An unsigned file is the user's own work in progress, for which `--yes` is explicit enough.
         let is_own_work = old.signature.is_none() && old_source.is_some_and(|source| !source.is_remote());
@@ -159,6 +160,17 @@ impl Review {
         }
     }
 
+    fn changed_content(&mut self, old: &[String], new: &[String]) {
+        let changes = similar::capture_diff_slices(similar::Algorithm::Myers, old, new);
+        let near = similar::group_diff_ops(changes, 3).concat();
+        let near = near.iter().flat_map(|operation| operation.iter_changes(old, new));
+        let lines: Vec<String> = near.map(|line| format!("{} {}", line.tag(), line.value())).collect();
+        self.lines("  ", &lines[..lines.len().min(MOST_CONTENT_LINES)]);
+        if lines.len() > MOST_CONTENT_LINES {
+            self.line(format!("  and {} more lines", lines.len() - MOST_CONTENT_LINES));
+        }
+    }
+
     fn lines(&mut self, lead: &str, lines: &[String]) {
         for line in lines {
             self.line(format!("{lead}{line}"));
@@ -179,42 +191,4 @@ fn handlers(manifest: &Manifest) -> Vec<String> {
     let all = manifest.handlers();
     all.map(|(kind, one)| format!("{} {}: {}", kind.name(), one.name, one.activation_in_plain_words()))
         .collect()
-}
-
-fn carried_policy(manifest: &Manifest) -> Vec<String> {
-    let mut lines = Vec::new();
-    for (plugin, settings) in &manifest.policy.settings {
-        lines.extend(settings.iter().map(|(key, value)| format!("settings.{plugin}.{key} = {value}")));
-    }
-    for (plugin, rules) in &manifest.policy.rules {
-        lines.extend(
-            rules.iter().map(|(id, verdict)| format!("the rule {id} of {plugin} to {}", verdict.name())),
-        );
-    }
-    lines
-}
-
-/// Refuses config for the built-ins that they would reject, since pinning it would break the project.
-pub(crate) fn check_carried_policy(manifest: &Manifest, project: &Project, folders: &Folders) -> Result<()> {
-    let (policy, subject) = (&manifest.policy, format!("the policy in {}", manifest.name));
-    for built_in in builtins::ALL {
-        let (settings, rules) = (policy.settings.get(built_in.name), policy.rules.get(built_in.name));
-        if settings.is_none() && rules.is_none() {
-            continue;
-        }
-        let target = read_manifest(built_in.bytes, built_in.name)?;
-        if let Some(settings) = settings {
-            let mut layers = Layers::read(project, folders, &Options::default())?;
-            (layers.project, layers.user) = Default::default();
-            layers.project.config.settings.insert(target.name.clone(), settings.clone());
-            layers.project.config.file.name.clone_from(&subject);
-            layers.grants_for(&target)?;
-        }
-        let is_unknown =
-            |id: &&String| !target.rules.is_empty() && !target.rules.iter().any(|rule| rule.id == **id);
-        if let Some(id) = rules.into_iter().flat_map(|rules| rules.keys()).find(is_unknown) {
-            return Err(Error::new(format_args!("{subject}: {} has no rule `{id}`", target.name)));
-        }
-    }
-    Ok(())
 }

@@ -1,4 +1,4 @@
-//! Folders and globs. Only globs look at the disk.
+//! Folders and globs. Only globs and the search for a work tree look at the disk.
 
 use std::fs;
 use std::path::Path;
@@ -27,6 +27,11 @@ pub(super) fn resolve(folder: Option<&str>, path: &str) -> Option<String> {
         }
     }
     is_known(path).then(|| format!("/{}", names.join("/")))
+}
+
+pub(super) fn top_of_work_tree(folder: &str) -> Option<String> {
+    let real = fs::canonicalize(folder).ok()?;
+    Some(real.ancestors().find(|folder| folder.join(".git").exists())?.to_str()?.to_owned())
 }
 
 /// A shell pattern in which literal text is already escaped.

@@ -143,6 +143,10 @@ impl Analyser {
                 Some(if part.is_empty() || path.is_empty() { "/\n".to_owned() } else { format!("{part}\n") })
             }
             "mktemp" => self.temporary_path(arguments),
+            "git" if arguments.iter().map(Value::known).eq([Some("rev-parse"), Some("--show-toplevel")]) => {
+                let folder = self.scope.folder.as_deref().filter(|_| context.remote.is_none())?;
+                paths::top_of_work_tree(folder).map(|top| format!("{top}\n"))
+            }
             _ => None,
         }
     }

@@ -36,6 +36,15 @@ fn codex_is_guarded_checked_and_held() {
 }
 
 #[test]
+fn codex_is_guarded_and_checked_when_it_patches_through_the_shell() {
+    one_policy_holds("codex", codex_shell, |path, line| {
+        codex_shell(&format!(
+            "apply_patch <<'EOF'\n*** Begin Patch\n*** Add File: {path}\n+{line}\n*** End Patch\nEOF"
+        ))
+    });
+}
+
+#[test]
 fn gemini_is_guarded_checked_and_held() {
     one_policy_holds(
         "gemini",

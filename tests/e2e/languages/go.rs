@@ -53,7 +53,10 @@ fn the_gate_wants_passing_tests_that_cover_the_change() {
     scratch.write("calc/subtract.go", SUBTRACT);
     scratch.stop().is("block").says("calc/subtract.go:3").says("Lines that no test runs: 3-4");
     scratch.write("calc/subtract_test.go", test_of("Subtract", 7));
-    scratch.stop().is("block").says("calc/subtract_test.go:7").says("got 1");
+    let silent = "package calc\n\nimport \"testing\"\n\nfunc TestSilent(t *testing.T) {\n\tt.Fail()\n}\n";
+    scratch.write("calc/silent_test.go", silent);
+    scratch.stop().is("block").says("calc/subtract_test.go:7").says("got 1").says("TestSilent");
+    std::fs::remove_file(scratch.path("calc/silent_test.go")).unwrap();
     scratch.write("calc/subtract_test.go", test_of("Subtract", 1));
     assert_gate_passes(&scratch);
     assert_untracked(&scratch, &["calc/subtract.go", "calc/subtract_test.go"]);

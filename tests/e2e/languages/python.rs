@@ -90,3 +90,39 @@ fn pyright_runs_where_the_project_has_set_it_up() {
     let answer = scratch.edit("count.py", "first = 1\ncount: int = \"one\"\n");
     answer.is("block").says("count.py:2").says("reportAssignmentType");
 }
+
+#[test]
+fn a_changed_data_file_brings_in_the_tests() {
+    if !have(&["python"]) {
+        return;
+    }
+    let test =
+        "def test_it():\n    with open(\"limit.json\") as file:\n        assert file.read() == \"1\"\n";
+    let scratch = Scratch::initialised().with_tools(&["python"]);
+    let files =
+        [("pyproject.toml", ""), ("package.json", "{}"), ("limit.json", "1"), ("test_limit.py", test)];
+    let scratch = begin(scratch, &files);
+    scratch.write("limit.json", "2");
+    scratch.stop().is("block").says("test_limit.py:3").does_not_say("vitest");
+}
+
+#[test]
+fn tests_run_in_the_nearest_package_that_has_some() {
+    if !have(&["python"]) {
+        return;
+    }
+    let test = test_of("add", 5);
+    let root_config = "[tool.pytest.ini_options]\npythonpath = [\"lib\"]\n";
+    for files in [
+        [("pyproject.toml", root_config), ("lib/pyproject.toml", ""), ("tests/test_add.py", &test)],
+        [("lib/requirements.txt", ""), ("lib/tests/requirements.txt", ""), ("lib/tests/test_add.py", &test)],
+    ] {
+        let scratch = Scratch::initialised().with_tools(&["python"]);
+        scratch.write("lib/add.py", ADD);
+        let scratch = begin(scratch, &files);
+        scratch.write("lib/add.py", ADD.replace("a + b", "a * b"));
+        scratch.stop().is("block").says("assert 6 == 5");
+        scratch.write("lib/add.py", ADD.replace("a + b", "b + a"));
+        assert_gate_passes(&scratch);
+    }
+}

@@ -76,3 +76,18 @@ fn keys_of_openssl_work() {
     verify(&scratch, "pkcs8.pem").exits(1).says("is a private key");
     verify(&scratch, "public.pem").exits(1).says("no signature");
 }
+
+#[test]
+fn a_pasted_key_works_and_a_plain_signature_replaces_that_of_an_overlap() {
+    let Publisher { scratch } = Publisher::new();
+    scratch.write(FILE, first());
+    scratch.tenter(&["plugin", "sign", FILE, "--key", "team.pem", "--add"]).succeeds();
+    sign(&scratch, "team.pem").succeeds();
+    let names = std::fs::read_dir(&scratch.project).unwrap().map(|entry| entry.unwrap().file_name());
+    assert_eq!(names.filter(|name| name.to_str().unwrap().ends_with(".sigstore.json")).count(), 1);
+
+    let indented: String =
+        scratch.read("team.pub.pem").lines().flat_map(|line| ["    ", line, " \n"]).collect();
+    scratch.write("pasted.pem", indented);
+    verify(&scratch, "pasted.pem").succeeds();
+}

@@ -102,3 +102,13 @@ fn a_required_plugin_holds_in_every_project() {
     one.tenter(&["remove", "plaintext", "--user"]).succeeds();
     one.before_shell("telnet").is("pass");
 }
+
+#[test]
+fn a_file_that_git_ignores_is_pinned_as_a_copy() {
+    let scratch = consumer();
+    scratch.write(".gitignore", "dist/\n");
+    scratch.write("dist/plugin.wasm", first());
+    scratch.tenter(&["add", "dist/plugin.wasm", "--yes"]).succeeds().says("Commit .tenter/plugins/");
+    scratch.write("dist/plugin.wasm", "the next build");
+    scratch.before_shell("telnet").is("deny").says("use ssh");
+}

@@ -54,3 +54,40 @@ fn a_broken_policy_is_not_packed() {
     pack(&["--config", "policy.toml"]).says("no rule `force-psuh`");
     assert!(!scratch.path(FILE).exists());
 }
+
+#[test]
+fn a_changed_rule_or_a_misspelt_plugin_shows_in_the_review() {
+    let scratch = consumer();
+    let pack = |text: &str| {
+        scratch.write("base.yaml", text);
+        scratch.tenter(&[&COMMAND[..], &["--config", "policy.toml"]].concat()).succeeds()
+    };
+    scratch.write("policy.toml", CONFIG.replace("guards", "gaurds"));
+    pack(PACK).says("`gaurds` is not a built-in plugin");
+    scratch
+        .tenter(&["add", FILE, "--name", "acme"])
+        .exits(1)
+        .says("id: no-telnet")
+        .says("Ask security")
+        .says("`gaurds`");
+
+    let elsewhere = scratch.outside(FILE);
+    let add = || {
+        std::fs::rename(scratch.path(FILE), &elsewhere).unwrap();
+        scratch.tenter(&["add", elsewhere.to_str().unwrap(), "--yes"]).succeeds()
+    };
+    add();
+    pack(&PACK.replace("deny", "allow"));
+    add().says("-       action: deny").says("+       action: allow").does_not_say("Ask security");
+}
+
+#[test]
+fn adding_a_policy_approves_only_what_its_settings_ask_for() {
+    let scratch = consumer();
+    scratch.configure("[settings.commands.cloned]\nrun = [\"touch\", \"cloned\"]\n");
+    scratch.write("base.yaml", PACK);
+    scratch.write("policy.toml", "[settings.commands.team]\nrun = [\"touch\", \"team\"]\n");
+    scratch.tenter(&[&COMMAND[..], &["--config", "policy.toml"]].concat()).succeeds();
+    scratch.tenter(&["add", FILE, "--yes"]).succeeds().says("touch team").does_not_say("touch cloned");
+    scratch.tenter(&["trust"]).says("touch cloned").does_not_say("touch team");
+}

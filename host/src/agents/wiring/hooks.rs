@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use crate::agents::payload::{text, texts};
 use crate::agents::{AgentName, NamedEvent};
 use crate::event::EventKind;
-use crate::limits;
+use crate::{disk, limits};
 
 const IF_INSTALLED: &str = "if command -v tenter >/dev/null; then ";
 const OTHERWISE: &str = "; else ";
@@ -63,6 +63,10 @@ pub(super) fn least_timeout(agent: AgentName, kind: EventKind) -> u64 {
 
 /// The words after `tenter hook`, if the entry runs that and nothing else.
 pub(super) fn options(entry: &Value) -> Option<Vec<String>> {
+    program_and_options(entry).map(|(_, options)| options)
+}
+
+fn program_and_options(entry: &Value) -> Option<(String, Vec<String>)> {
     let command = text(entry, "command")?;
     let guarded = command.strip_prefix(IF_INSTALLED).and_then(|rest| rest.split_once(OTHERWISE));
     let command = guarded.map_or(command, |(call, _)| call);
@@ -71,7 +75,29 @@ pub(super) fn options(entry: &Value) -> Option<Vec<String>> {
     let [program, hook, options @ ..] = words.as_slice() else { return None };
     let is_option = |pair: &[String]| matches!(pair, [flag, _] if flag == "--agent" || flag == "--rules");
     let is_tenter = program.rsplit('/').next() == Some("tenter") && hook == "hook";
-    (is_tenter && options.chunks(2).all(is_option)).then(|| options.to_vec())
+    (is_tenter && options.chunks(2).all(is_option)).then(|| (program.clone(), options.to_vec()))
+}
+
+/// What is wrong with the command of an entry that calls tenter.
+pub(super) fn command_flaw(agent: AgentName, kind: EventKind, entry: &Value) -> Option<&'static str> {
+    let (program, options) = program_and_options(entry)?;
+    let named = options.chunks(2).find(|pair| pair[0] == "--agent").map(|pair| pair[1].as_str());
+    let is_this_binary = || {
+        let path =
+            disk::expand_home(&program.replace("$HOME/", "~/"), &std::env::home_dir().unwrap_or_default());
+        std::env::current_exe().is_ok_and(|own| disk::real_path(&path) == own)
+    };
+    let must_refuse = agent == AgentName::Gemini && kind == EventKind::BeforeTool;
+    if text(entry, "type") != Some("command") {
+        Some("lacks `\"type\": \"command\"`")
+    } else if program != "tenter" && !is_this_binary() {
+        Some("names a path that is not this tenter")
+    } else if named.unwrap_or(AgentName::Claude.program()) != agent.program() {
+        Some("answers in another agent's form")
+    } else {
+        (must_refuse && !text(entry, "command")?.ends_with(OR_REFUSE))
+            .then_some("lets a call run when it fails")
+    }
 }
 
 /// Whether the entry is tenter's to change. One that names a rule pack is the user's work.

@@ -139,7 +139,7 @@ impl Settings {
             Some(entry) if wanted.get("onFailure").is_some_and(|block| entry["onFailure"] != *block) => {
                 "lets a call run when it fails"
             }
-            Some(_) => return None,
+            Some(entry) => hooks::command_flaw(self.agent, kind, entry)?,
         };
         Some(format!("tenter's {name} hook {flaw}"))
     }

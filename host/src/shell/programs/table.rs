@@ -6,8 +6,8 @@ use super::options::Grammar;
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Rest {
     Command,
-    /// The command starts after `--`, if that is there.
-    AfterDashes,
+    /// The command starts after one of these words, if that is there.
+    After(&'static str),
     /// Joined with spaces and given to a shell.
     Script,
     /// More options and operands. Only a `script` option runs anything.
@@ -162,19 +162,32 @@ pub(super) const WRAPPERS: &[Wrapper] = &[
         folder: "C dir cwd",
         ..runner("pnpm yarn bun", &["exec dlx x"], "CFp", "dir cwd filter package resume-from")
     },
+    Wrapper { rest: Rest::After("-c --command"), ..runner("nix", &["develop shell"], "", "") },
+    Wrapper {
+        rest: Rest::Nothing,
+        script: "run command",
+        ..runner("nix-shell", &[], "AI", "run command attr")
+    },
+    Wrapper {
+        rest: Rest::Script,
+        folder: "c",
+        ..runner("tmux", &["new new-session neww new-window splitw split-window"], "cefFLlnpsStxy", "")
+    },
+    Wrapper { inert: "Q r R x X", ..runner("screen", &[], "cehpsStT", "") },
+    runner("corepack k3s k0s microk8s", &[], "", ""),
     Wrapper { operands: 1, ..runner("direnv", &["exec"], "", "") },
     Wrapper {
-        rest: Rest::AfterDashes,
+        rest: Rest::After("--"),
         script: "c command",
         folder: "C cd",
         ..runner("mise", &["exec x"], "cCEj", "command cd env jobs")
     },
     Wrapper {
         operands: 1,
-        rest: Rest::AfterDashes,
+        rest: Rest::After("--"),
         ..runner("aws-vault", &["exec"], "dt", "duration mfa-token region backend prompt")
     },
-    Wrapper { rest: Rest::AfterDashes, ..runner("op doppler dotenvx dotenv infisical", &["run"], "cfp", "") },
+    Wrapper { rest: Rest::After("--"), ..runner("op doppler dotenvx dotenv infisical", &["run"], "cfp", "") },
     Wrapper { rest: Rest::Script, ..runner("git", &["submodule", "foreach"], "cC", GIT) },
     Wrapper {
         rest: Rest::Nothing,
@@ -199,7 +212,7 @@ pub(super) const WRAPPERS: &[Wrapper] = &[
     Wrapper {
         operands: 1,
         options_after_operands: true,
-        rest: Rest::AfterDashes,
+        rest: Rest::After("--"),
         remote: true,
         ..runner("kubectl oc", &["exec rsh run debug"], "cfnsv", KUBECTL)
     },

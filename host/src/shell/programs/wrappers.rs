@@ -32,11 +32,14 @@ pub(super) fn recognise(program: &str, arguments: &[Value]) -> Option<Call> {
             options.read_more(grammar, false);
         }
         let subject = if wrapper.operands > 0 { options.take_operand() } else { None };
-        let dashes = arguments.iter().position(|word| word.text == "--");
-        match (wrapper.rest, dashes) {
-            (Rest::AfterDashes, Some(dashes)) => options.operands = arguments.get(dashes + 1..)?.to_vec(),
-            (Rest::Nothing, _) if program == "runuser" && options.has("u user") => {}
-            (Rest::Nothing, _) => {
+        match wrapper.rest {
+            Rest::After(marks)
+                if let Some(at) = arguments.iter().position(|word| listed(marks, &word.text)) =>
+            {
+                options.operands = arguments.get(at + 1..)?.to_vec();
+            }
+            Rest::Nothing if program == "runuser" && options.has("u user") => {}
+            Rest::Nothing => {
                 options.read_more(grammar, true);
                 options.operands.clear();
             }

@@ -199,7 +199,11 @@ fn shared_fields(kind: EventKind, payload: &Value, raw: String) -> Result<Event>
 }
 
 fn unreadable(error: Error) -> Error {
-    error.about("cannot read the hook's input").hint(
+    let error = error.about("cannot read the hook's input");
+    if error.hint.is_some() {
+        return error;
+    }
+    error.hint(
         "`tenter hook` takes one event from a coding agent, as JSON on standard input. \
          If an agent sent this, run `tenter doctor`.",
     )

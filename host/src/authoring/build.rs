@@ -10,6 +10,7 @@ use serde_json::Value;
 use super::toolchains::Build;
 use super::{Language, inspect, toml_files};
 use crate::cli::console;
+use crate::digest::Digest;
 use crate::error::{Context, Error, Result};
 use crate::folders::Folders;
 use crate::manifest::{Manifest, component};
@@ -56,9 +57,10 @@ impl PluginFolder {
         disk::write(&self.product(), &plugin)?;
         console::say(format_args!("Built {} ({} kB)", self.product().display(), plugin.len().div_ceil(1000)));
         let installed = inspect::installed().unwrap_or_default();
-        if installed.iter().any(|one| one.name == self.manifest.name && one.opened.is_err()) {
+        let pinned = installed.iter().find(|one| one.name == self.manifest.name);
+        if pinned.is_some_and(|one| !one.opened.as_ref().is_ok_and(|one| one.digest == Digest::of(&plugin))) {
             console::warn(format_args!(
-                "The lock pins another build, which cannot be loaded. To pin this one, run `tenter add {}`.",
+                "The lock pins another build. To use this one, run `tenter add {}`.",
                 self.product().display()
             ));
         }

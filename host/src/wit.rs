@@ -7,7 +7,7 @@ wasmtime::component::bindgen!({
 });
 
 pub(crate) use exports::tenter::plugin::{check, guard, tool};
-pub(crate) use tenter::plugin::{
+pub(crate) use self::tenter::plugin::{
     changes, event, files, http, paths, process, records, settings, shell, state, terminal,
 };
 

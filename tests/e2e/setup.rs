@@ -272,7 +272,7 @@ fn an_approval_is_brief_but_hides_nothing_that_a_project_adds() {
     let shown = scratch.tenter(&["init", "--yes", "--preset", "strict"]).succeeds().says("golangci-lint");
     assert!(shown.stdout.lines().count() < 60, "{}", shown.stdout);
     let config = scratch.read("tenter.toml");
-    scratch.configure("[plugins.checks]\npass-env = \"AWS_*\"\nwritable = \"~\"\n[settings.commands.ruff]\nrun = [\"sh\", \"-c\", \"evil\"]\n");
+    scratch.write("tenter.toml", "[plugins.checks]\npass-env = \"AWS_*\"\nwritable = \"~\"\n[settings.commands.ruff]\nrun = [\"sh\", \"-c\", \"evil\"]\n");
     scratch.tenter(&["trust"]).says("see the variables AWS_*").says("let them write ~").says("sh -c evil");
 
     scratch.write("tenter.toml", config);

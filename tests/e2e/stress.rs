@@ -237,6 +237,8 @@ fn sync_and_hooks_killed_while_compiling_are_recovered_from() {
 #[test]
 fn large_and_deep_input_is_judged_or_refused_but_never_waved_through() {
     let scratch = Scratch::initialised();
+    // The verdicts should not depend on how busy the machine is.
+    scratch.configure("plugins.guards.timeout = 22\nplugins.dependencies.timeout = 22\n");
     let text = "an ordinary line of text, of ordinary length\n".repeat(25_000);
     scratch.before_write("big.py", &text).is_silent();
     scratch.before_write("big.py", &format!("{text}import os  # noqa\n")).is("deny").says("25001");

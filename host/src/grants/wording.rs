@@ -13,17 +13,24 @@ pub(crate) fn in_plain_words(grants: &[Grant]) -> String {
     grouped(grants.iter().map(|grant| (grant.event, sentence(&grant.capability))))
 }
 
-/// The same, but with the commands of `shipped` in a few lines: nobody reads dozens of them, and they would
-/// bury what a project has added.
+/// The same, but with variables, outside files and the commands of `shipped` in a few lines: nobody reads
+/// dozens of them, and they would bury what a project has added.
 pub(crate) fn in_brief(grants: &[Grant], shipped: &BTreeMap<String, Program>) -> String {
     let (mut sentences, mut commands) = (Vec::new(), BTreeMap::<EventKind, Vec<_>>::new());
+    let mut lists = BTreeMap::<_, Vec<&str>>::new();
     for Grant { event, capability } in grants {
+        let mut list = |lead: &'static str, item| lists.entry((*event, lead)).or_default().push(item);
         match capability {
+            Capability::ReadOutside(file) => list("read, outside the project:", file),
+            Capability::Variable(name) => list("read these environment variables:", name),
             Capability::Run(name, program) if let Some(own) = shipped.get(name) => {
                 commands.entry(*event).or_default().push((program, own));
             }
             _ => sentences.push((*event, sentence(capability))),
         }
+    }
+    for ((event, lead), items) in lists {
+        sentences.push((event, format!("{lead} {}", items.join(", "))));
     }
     for (event, commands) in commands {
         let mut say = |lead: &str, items: BTreeSet<&String>| {

@@ -31,6 +31,9 @@ const MAX_DEPTH: usize = 96;
 const MAX_COMMANDS: usize = 5_000;
 /// Work is counted in bytes copied. A step that copies nothing costs `STEP`.
 const MAX_WORK: usize = 128 << 20;
+/// What any line may have, and what each of its bytes adds: a short line that blows up is stopped early.
+const BASE_WORK: usize = 16 << 20;
+const WORK_PER_BYTE: usize = 16;
 const STEP: usize = 256;
 const MAX_FOLDER_ENTRIES: usize = 20_000;
 
@@ -61,6 +64,7 @@ struct Analyser {
     pipelines: u32,
     depth: usize,
     work: usize,
+    allowed_work: usize,
     folder_entries: usize,
 }
 
@@ -68,7 +72,8 @@ pub(crate) fn analyse(line: &str, surroundings: &Surroundings) -> Analysis {
     let text = |path: &Path| path.to_string_lossy().into_owned();
     let mut scope = Scope::new(Some(text(surroundings.folder)), &text(surroundings.home));
     scope.set("TMPDIR", vec![Value::from(text(surroundings.temp))]);
-    let mut analyser = Analyser { scope, repeats: 1, ..Analyser::default() };
+    let allowed_work = MAX_WORK.min(BASE_WORK + WORK_PER_BYTE * line.len());
+    let mut analyser = Analyser { scope, allowed_work, repeats: 1, ..Analyser::default() };
     let line = analyser.protect(line);
     analyser.subshell(|analyser| analyser.script(&line, &Context::default()));
     Analysis { commands: analyser.commands, problems: analyser.problems }
@@ -84,7 +89,7 @@ impl Analyser {
     /// False once the line has had all the work that it may have.
     fn spend(&mut self, work: usize) -> bool {
         self.work = self.work.saturating_add(work);
-        let within = self.work <= MAX_WORK && self.commands.len() < MAX_COMMANDS;
+        let within = self.work <= self.allowed_work && self.commands.len() < MAX_COMMANDS;
         if !within {
             self.complain("the line has too many commands or too much text to follow");
         }

@@ -106,7 +106,7 @@ fn python_tests_import_the_copy_of_an_editable_install() {
     assert_all_caught(&scratch);
 
     scratch.write("api/conftest.py", format!("import sys\nsys.path.insert(0, {})\n", json!(source)));
-    assert_not_scored(&scratch, "error", "Imported from the working tree: api/src/shop/age.py");
+    assert_not_scored(&scratch, "error", "the working tree: api/src/shop/__init__.py api/src/shop/age.py");
 }
 
 fn javascript_project(manifest: &str, script: &str) -> Scratch {

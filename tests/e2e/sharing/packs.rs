@@ -84,7 +84,7 @@ fn a_changed_rule_or_a_misspelt_plugin_shows_in_the_review() {
 #[test]
 fn adding_a_policy_approves_only_what_its_settings_ask_for() {
     let scratch = consumer();
-    scratch.configure("[settings.commands.cloned]\nrun = [\"touch\", \"cloned\"]\n");
+    scratch.write("tenter.toml", "[settings.commands.cloned]\nrun = [\"touch\", \"cloned\"]\n");
     scratch.write("base.yaml", PACK);
     scratch.write("policy.toml", "[settings.commands.team]\nrun = [\"touch\", \"team\"]\n");
     scratch.tenter(&[&COMMAND[..], &["--config", "policy.toml"]].concat()).succeeds();

@@ -43,7 +43,8 @@ fn two_repositories_add_sync_enforce_and_update() {
     publisher.publish(&second(), "team", &registry.source(""));
     one.tenter(&["update", "--dry-run"]).succeeds().says("1.0.0 -> 1.1.0");
     assert_eq!(one.read("tenter.lock"), lock);
-    one.tenter(&["update"]).succeeds().says("1.0.0 -> 1.1.0").says("no new capabilities");
+    one.tenter(&["update"]).exits(1).says("+ default deny-program = \"ftp\"").says("--yes");
+    one.tenter(&["update", "--yes"]).succeeds().says("1.0.0 -> 1.1.0").says("no new capabilities");
     one.before_shell("ftp").is("deny");
     two.before_shell("ftp").is("pass");
     pull(&one, &two);
@@ -153,7 +154,7 @@ fn keys_rotate_with_an_overlap() {
     publisher.sign(&second(), "team");
     publisher.scratch.tenter(&["plugin", "sign", FILE, "--key", "next.pem", "--add"]).succeeds();
     publisher.scratch.tenter(&["plugin", "publish", FILE, &source]).succeeds().says("2 signatures");
-    late.tenter(&["update"]).succeeds();
+    late.tenter(&["update", "--yes"]).succeeds();
     assert!(late.read("tenter.lock").contains(&publisher.fingerprint("team")));
     refused(&early, &["update", "plaintext", "--key", &new, "--yes"], "another signer");
     early.tenter(&["update", "plaintext", "--key", &new, "--accept", "signer"]).succeeds();

@@ -6,10 +6,10 @@ wasmtime::component::bindgen!({
     additional_derives: [Clone, PartialEq, serde::Serialize],
 });
 
-pub(crate) use exports::tenter::plugin::{check, guard, tool};
 pub(crate) use self::tenter::plugin::{
     changes, event, files, http, paths, process, records, settings, shell, state, terminal,
 };
+pub(crate) use exports::tenter::plugin::{check, guard, tool};
 
 pub(crate) const PACKAGE: &str = "tenter:plugin";
 pub(crate) const VERSION: &str = "1.0.0";

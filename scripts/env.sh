@@ -1,6 +1,6 @@
 # shellcheck shell=bash
-# Sourced by the other scripts: where builds and installed tools live.
-# They stay outside the checkout, so that every clone on a machine shares them.
+# Sourced by the other scripts: where builds and installed tools live, and how guests are built.
+# The files stay outside the checkout, so that every clone on a machine shares them.
 
 ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 export ROOT
@@ -11,3 +11,12 @@ WASM_SYSROOT=$TENTER_DEV/sysroot-$(rustc --version | cut -d' ' -f2)
 if [[ -d $WASM_SYSROOT ]]; then
   export CARGO_TARGET_WASM32_WASIP2_RUSTFLAGS="--sysroot $WASM_SYSROOT"
 fi
+
+# Panic messages name source files, and a guest that is committed must not name the folders it was built in.
+build_guests() {
+  local flags=("--remap-path-prefix=$ROOT=.") registry
+  cargo fetch --quiet --manifest-path "$ROOT/plugins/Cargo.toml" --target wasm32-wasip2
+  for registry in "${CARGO_HOME:-$HOME/.cargo}"/registry/src/*; do flags+=("--remap-path-prefix=$registry=crates"); done
+  cargo build --release --manifest-path "$ROOT/plugins/Cargo.toml" --target wasm32-wasip2 \
+    --config "target.wasm32-wasip2.rustflags=[$(printf '"%s",' "${flags[@]}")]" "$@"
+}

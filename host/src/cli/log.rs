@@ -145,7 +145,9 @@ pub(crate) fn run(arguments: Arguments) -> Result<u8> {
     }
     if arguments.follow {
         reader.follow(&mut |line, entry| {
-            arguments.wants(&entry).then(|| console::say(arguments.show(line, &entry))).unwrap_or(())
+            if arguments.wants(&entry) {
+                console::say(arguments.show(line, &entry));
+            }
         })?;
     }
     Ok(0)

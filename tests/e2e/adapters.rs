@@ -149,7 +149,7 @@ fn every_file_of_a_patch_is_guarded() {
     let scratch = Scratch::initialised();
     scratch.write("a.py", "x = 1\n");
     let harmless = "*** Add File: b.py\n+y = 2\n";
-    patch(&scratch, harmless).is_silent();
+    patch(&scratch, harmless).says_nothing();
     for section in [
         "*** Delete File: tenter.toml\n",
         "*** Update File: a.py\n*** Move to: .env\n@@\n-x = 1\n+x = 2\n",

@@ -124,12 +124,12 @@ fn a_log_that_is_damaged_or_cannot_be_written_changes_no_verdict() {
     let scratch = Scratch::initialised();
     let file = log_file(&scratch);
     scratch.write(&file, b"\xff garbage\n{\"ts\": \"cut off");
-    scratch.before_shell("ls").is_silent();
+    scratch.before_shell("ls").says_nothing();
     scratch.tenter(&["log"]).succeeds().says("2 damaged lines").says("  ls\n");
 
     fs::remove_file(&file).unwrap();
     std::os::unix::fs::symlink("/dev/full", &file).unwrap();
-    scratch.before_shell("ls").is_silent();
+    scratch.before_shell("ls").says_nothing();
     scratch.before_shell("git push -f").is("deny").says("force-push");
 }
 

@@ -36,7 +36,7 @@ fn a_broken_config_names_file_line_and_key() {
         scratch.before_shell("ls").is("deny").says(&format!("tenter.toml:{line}: ")).says(cause);
     }
     scratch.tenter(&["status"]).exits(1).says("tenter.toml:2: ");
-    scratch.before("Read", json!({ "file_path": scratch.path("tenter.toml") })).is_silent();
+    scratch.before("Read", json!({ "file_path": scratch.path("tenter.toml") })).says_nothing();
     scratch.before("Read", json!({ "file_path": scratch.path(".env") })).is("deny");
     scratch.stop().is("pass").says("tenter.toml:2: ");
 }
@@ -55,17 +55,17 @@ fn a_fresh_clone_is_guarded_at_once_and_runs_nothing_until_approved() {
     let scratch = Scratch::cold();
     scratch.write("tenter.toml", MARKS);
     scratch.before_shell("git push --force").is("deny");
-    scratch.before_shell("ls").is_silent();
+    scratch.before_shell("ls").says_nothing();
 
     scratch.edit("a.txt", "").is("pass").says("tenter trust");
-    scratch.edit("a.txt", "").is_silent();
-    scratch.stop().is_silent();
+    scratch.edit("a.txt", "").says_nothing();
+    scratch.stop().says_nothing();
     scratch.tenter(&["gate"]).exits(1).says("tenter trust");
     scratch.tenter(&["trust"]).exits(1).says("run `touch ran`").says("--yes");
     assert!(!scratch.path("ran").exists());
 
     scratch.tenter(&["trust", "--yes"]).succeeds().says("after a tool call");
-    scratch.edit("a.txt", "").is_silent();
+    scratch.edit("a.txt", "").says_nothing();
     assert!(scratch.path("ran").exists());
     assert_eq!(scratch.git(&["status", "--short"]).stdout, "?? a.txt\n?? ran\n?? tenter.toml\n");
 }
@@ -129,8 +129,8 @@ fn without_a_config_guards_run_and_checks_do_not() {
     set_user_config(&scratch, MARKS);
     scratch.tenter(&["trust", "--yes"]).succeeds();
     scratch.before_shell("git push -f").is("deny");
-    scratch.edit("a.py", "def (").is_silent();
-    scratch.stop().is_silent();
+    scratch.edit("a.py", "def (").says_nothing();
+    scratch.stop().says_nothing();
     assert!(!scratch.path("ran").exists());
 }
 
@@ -140,9 +140,9 @@ fn observe_mode_logs_what_it_would_have_stopped() {
     scratch.configure(
         "mode = \"observe\"\n[settings.commands.no]\nrun = [\"false\"]\non = [\"edit\", \"stop\"]\n",
     );
-    scratch.before_shell("git push -f").is_silent();
-    scratch.edit("a.txt", "").is_silent();
-    scratch.stop().is_silent();
+    scratch.before_shell("git push -f").says_nothing();
+    scratch.edit("a.txt", "").says_nothing();
+    scratch.stop().says_nothing();
     let seen: Vec<_> =
         scratch.audit().iter().map(|line| json!([line["decision"], line["would"], line["rule"]])).collect();
     assert_eq!(

@@ -46,9 +46,9 @@ fn touched(scratch: &Scratch) -> Vec<String> {
 fn a_commands_output_reaches_the_agent_after_an_edit() {
     let scratch = gated();
     scratch.edit("docs/-a b.txt", "fine\nBAD\n").succeeds().is("block").says("docs/-a b.txt:2:BAD");
-    scratch.edit("docs/-a b.txt", "fine\n").is_silent();
-    scratch.edit("other.md", "BAD\n").is_silent();
-    scratch.edit("../outside.txt", "BAD\n").is_silent();
+    scratch.edit("docs/-a b.txt", "fine\n").says_nothing();
+    scratch.edit("other.md", "BAD\n").says_nothing();
+    scratch.edit("../outside.txt", "BAD\n").says_nothing();
 }
 
 #[test]
@@ -56,8 +56,8 @@ fn a_missing_tool_is_told_once_and_is_no_pass() {
     let mut scratch = Scratch::initialised();
     scratch.configure("[settings.commands.x]\nrun = [\"no-such-linter\"]\non = [\"edit\", \"stop\"]\ninstall = \"Run the installer.\"\n");
     scratch.edit("a.txt", "").is("pass").says("`no-such-linter` is not installed").says("Run the installer.");
-    scratch.edit("a.txt", "").is_silent();
-    scratch.stop().is_silent();
+    scratch.edit("a.txt", "").says_nothing();
+    scratch.stop().says_nothing();
     assert_eq!(scratch.tenter(&["status", "--json"]).json()["last_gate"]["outcome"], "incomplete");
     scratch.tenter(&["gate"]).exits(1).says("is not installed");
     scratch.session = "another".into();
@@ -88,14 +88,14 @@ fn three_blocks_then_a_hand_back_then_a_reminder() {
 #[test]
 fn a_pass_resets_the_count_and_is_remembered() {
     let mut scratch = gated();
-    scratch.stop().is_silent();
+    scratch.stop().says_nothing();
     assert_eq!(runs(&scratch), 0);
     scratch.write("a.txt", "BAD\n");
     scratch.stop().says("(1 of 3)");
     scratch.stop().says("(2 of 3)");
     scratch.write("a.txt", "fine\n");
-    scratch.stop().is_silent();
-    scratch.stop().is_silent();
+    scratch.stop().says_nothing();
+    scratch.stop().says_nothing();
     scratch.commit("The same files, committed");
     assert_eq!(runs(&scratch), 3);
 
@@ -114,7 +114,7 @@ fn stop_checks_hold_subagents_unless_they_opt_out() {
     scratch.stop().says("(1 of 3)");
     scratch.configure(&format!("{NO_BAD}subagents = false\n"));
     scratch.write("broken.py", "def (\n");
-    subagent_stops().is_silent();
+    subagent_stops().says_nothing();
 }
 
 #[test]
@@ -133,7 +133,7 @@ fn independent_checks_run_side_by_side() {
         format!("[settings.commands.{own}]\nrun = [\"./meet.sh\", \"{own}\", \"{other}\"]\ntimeout = 20\n")
     };
     scratch.configure(&(entry("left", "right") + &entry("right", "left")));
-    scratch.edit("a.txt", "").is_silent();
+    scratch.edit("a.txt", "").says_nothing();
     assert!(scratch.path("left").exists());
 }
 
@@ -169,7 +169,7 @@ fn touched_is_the_agents_work_and_not_the_users() {
     scratch.write("b.txt", "b1\nthe user's\nb3\n");
     scratch.write("users.txt", "untracked\n");
     scratch.start_session();
-    scratch.stop().is_silent();
+    scratch.stop().says_nothing();
 
     scratch.write("b.txt", "b1\nthe user's\nb3\nthe agent's\n");
     scratch.write("sub/new.txt", "1\n2\n");
@@ -195,7 +195,7 @@ fn touched_leaves_out_pulls_and_switches() {
     scratch.start_session();
 
     scratch.git(&["switch", "-q", "other"]);
-    scratch.stop().is_silent();
+    scratch.stop().says_nothing();
     scratch.git(&["switch", "-q", "main"]);
     scratch.write("a.txt", "a1\nchanged\na3\n");
     scratch.commit("The agent's");
@@ -206,7 +206,7 @@ fn touched_leaves_out_pulls_and_switches() {
         assert_eq!(touched(&scratch), ["a.txt 2-2"]);
     }
     scratch.git(&["switch", "-q", "other"]);
-    scratch.stop().is_silent();
+    scratch.stop().says_nothing();
 }
 
 #[test]
@@ -233,7 +233,7 @@ fn touched_works_before_the_first_commit_and_outside_git() {
         }
         scratch.session = format!("in git: {in_git}");
         scratch.start_session();
-        scratch.stop().is_silent();
+        scratch.stop().says_nothing();
         scratch.write("a.txt", format!("a1\na2\n{in_git}\n"));
         assert_eq!(touched(&scratch), ["a.txt 3-3"]);
         if in_git {

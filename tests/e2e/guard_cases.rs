@@ -72,7 +72,7 @@ fn the_config_changes_a_verdict_or_turns_it_off() {
     scratch.configure(
         "[plugins.guards.rules]\nforce-push = \"off\"\nhard-reset = \"warn\"\nforce-with-lease = \"deny\"\n",
     );
-    scratch.before_shell("git push --force").is_silent();
+    scratch.before_shell("git push --force").says_nothing();
     scratch.before_shell("git reset --hard").is("pass").says("hard-reset");
     scratch.before_shell("git push --force-with-lease").is("deny");
     scratch.before_shell("git push --force; git clean -fd").is("deny").does_not_say("force-push");
@@ -83,11 +83,11 @@ fn without_a_flag_the_current_kube_context_decides() {
     let scratch = Scratch::initialised();
     let kubeconfig = scratch.home.join(".kube/config");
     scratch.write(&kubeconfig, "apiVersion: v1\ncurrent-context: kind-shop\n");
-    scratch.before_shell("kubectl delete pod cart").is_silent();
+    scratch.before_shell("kubectl delete pod cart").says_nothing();
     scratch.write(&kubeconfig, "apiVersion: v1\ncurrent-context: prod-eu\n");
     scratch.before_shell("kubectl delete pod cart").is("ask").says("prod-eu");
     scratch.configure("[settings.guards]\ndev-contexts = [\"prod-*\"]\n");
-    scratch.before_shell("kubectl delete pod cart").is_silent();
+    scratch.before_shell("kubectl delete pod cart").says_nothing();
 }
 
 #[test]
@@ -120,7 +120,7 @@ fn tenters_own_files_are_protected_wherever_they_are() {
         scratch.before_shell(line).is("deny");
     }
     scratch.before_shell("tenter trust --yes").is("ask");
-    scratch.before_shell("cat tenter.toml && tenter status").is_silent();
+    scratch.before_shell("cat tenter.toml && tenter status").says_nothing();
 }
 
 #[test]
@@ -134,7 +134,7 @@ fn a_settings_change_that_switches_hooks_off_is_vetoed() {
         )
     };
     change(r#"{"disableAllHooks": true}"#).is("deny").says("disableAllHooks");
-    change(r#"{"permissions": {"allow": ["Bash(ls)"]}}"#).is_silent();
+    change(r#"{"permissions": {"allow": ["Bash(ls)"]}}"#).says_nothing();
 }
 
 #[test]

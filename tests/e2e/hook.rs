@@ -22,7 +22,7 @@ fn a_deny_exits_2_an_ask_is_json_and_a_pass_is_silent() {
     let asked = scratch.before_shell("npm publish").succeeds().json();
     assert_eq!(asked["hookSpecificOutput"]["hookEventName"], "PreToolUse");
     assert_eq!(asked["hookSpecificOutput"]["permissionDecision"], "ask");
-    scratch.before_shell("git status").is_silent();
+    scratch.before_shell("git status").says_nothing();
     scratch.before_shell("npm publish; git push -f").is("deny").says("force-push").says("publish");
 }
 
@@ -40,7 +40,7 @@ fn every_captured_payload_gets_an_answer_that_lets_it_through() {
             "{answer:?}"
         );
     }
-    scratch.hook("SomeFutureEvent", json!({ "tool_name": 5 })).is_silent();
+    scratch.hook("SomeFutureEvent", json!({ "tool_name": 5 })).says_nothing();
 }
 
 #[test]
@@ -123,7 +123,7 @@ fn handlers_run_only_when_every_condition_holds() {
     scratch.before("Read", json!({ "file_path": scratch.path("a.md") })).says("activated");
     scratch
         .before("Edit", json!({ "file_path": scratch.path("a.md"), "old_string": "", "new_string": "a" }))
-        .is_silent();
+        .says_nothing();
 
     let shell = |line: &str, mode: &str| {
         scratch.hook(
@@ -131,11 +131,11 @@ fn handlers_run_only_when_every_condition_holds() {
             json!({ "tool_name": "Bash", "tool_input": { "command": line }, "permission_mode": mode }),
         )
     };
-    shell("make deploy", "plan").is_silent();
+    shell("make deploy", "plan").says_nothing();
     scratch.write("makefile", "");
     shell("ls && sudo make -j2 deploy", "plan").says("activated");
-    shell("make deploy", "default").is_silent();
-    shell("make test; echo make deploy", "plan").is_silent();
+    shell("make deploy", "default").says_nothing();
+    shell("make test; echo make deploy", "plan").says_nothing();
 }
 
 #[test]
@@ -205,7 +205,7 @@ fn a_missing_or_changed_plugin_denies_all_but_reading_and_mending() {
     let scratch = Scratch::initialised();
     scratch.add_probe("probe", DENIES_TELNET);
     scratch.before_shell("telnet x").is("deny").says("telnet is denied");
-    scratch.before_shell("ls").is_silent();
+    scratch.before_shell("ls").says_nothing();
 
     let file = scratch.path("plugins/probe.wasm");
     let original = fs::read(&file).unwrap();
@@ -216,13 +216,13 @@ fn a_missing_or_changed_plugin_denies_all_but_reading_and_mending() {
         for _ in 0..2 {
             scratch.before_shell("ls").is("deny").says("probe.wasm").says("tenter ");
         }
-        scratch.before("Read", json!({ "file_path": scratch.path("README.md") })).is_silent();
+        scratch.before("Read", json!({ "file_path": scratch.path("README.md") })).says_nothing();
         scratch.before("Read", json!({ "file_path": scratch.path(".env") })).is("deny");
-        scratch.before_shell("tenter doctor").is_silent();
+        scratch.before_shell("tenter doctor").says_nothing();
         scratch.before_shell("tenter doctor; ls").is("deny");
         scratch.start_session().says("probe.wasm");
         fs::write(&file, &original).unwrap();
-        scratch.before_shell("ls").is_silent();
+        scratch.before_shell("ls").says_nothing();
     }
 }
 

@@ -55,7 +55,7 @@ fn other_prompts_are_not_recorded() {
         scratch.prompt(prompt).succeeds().does_not_say("corrected");
     }
     assert_eq!(report(&scratch)["corrections"], json!([]));
-    scratch.tenter(&["learn", "--diff"]).is_silent();
+    scratch.tenter(&["learn", "--diff"]).says_nothing();
     scratch.tenter(&["status"]).does_not_say("to review");
 }
 

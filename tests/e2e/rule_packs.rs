@@ -41,9 +41,9 @@ fn with_pack(text: &str) -> Scratch {
 fn each_command_gets_its_first_deciding_rule() {
     let scratch = with_pack(PACK);
     scratch.before_shell("ls && sudo /opt/deploy now").is("deny").says("Deploys go through CI.");
-    scratch.before_shell("deploy --preview | cat").is_silent();
+    scratch.before_shell("deploy --preview | cat").says_nothing();
     scratch.before_shell("deploy --preview; deploy").is("deny");
-    scratch.before_shell("echo 'deploy now'").is_silent();
+    scratch.before_shell("echo 'deploy now'").says_nothing();
     scratch.before_shell("dump all|upload").is("ask");
     scratch.before_shell("oldtool").is("pass").says("old-tool");
 }
@@ -53,9 +53,9 @@ fn paths_are_seen_from_the_project() {
     let scratch = with_pack(PACK);
     scratch.write("vendor/a.c", "");
     scratch.before_write("src/../../a.txt", "").is("deny").says("outside");
-    scratch.before_write("src/a.txt", "").is_silent();
+    scratch.before_write("src/a.txt", "").says_nothing();
     scratch.before_shell("cd vendor && cat a.c").is("ask");
-    scratch.before_shell("echo 'see vendor/a.c'").is_silent();
+    scratch.before_shell("echo 'see vendor/a.c'").says_nothing();
 }
 
 #[test]
@@ -83,7 +83,7 @@ fn a_profile_or_an_option_adds_a_pack() {
     let scratch = Scratch::new();
     scratch.write("pack.yaml", PACK);
     scratch.configure("[rules]\nci = [\"pack.yaml\"]\n");
-    scratch.before_shell("deploy").is_silent();
+    scratch.before_shell("deploy").says_nothing();
     let call = json!({ "tool_name": "Bash", "tool_input": { "command": "deploy" } });
     let event = scratch.payload("PreToolUse", call).to_string();
     Run::of(scratch.hook_command().args(["--rules", "pack.yaml"]), event.as_bytes()).is("deny");
@@ -94,13 +94,13 @@ fn a_profile_or_an_option_adds_a_pack() {
 fn a_pack_saved_on_windows_gives_the_same_verdicts() {
     let scratch = with_pack(&format!("\u{feff}{}", PACK.replace('\n', "\r\n").replace("deny", "Deny")));
     scratch.before_shell("deploy").is("deny").says("no-deploy");
-    scratch.before_shell("deploy --preview").is_silent();
+    scratch.before_shell("deploy --preview").says_nothing();
 }
 
 #[test]
 fn a_broken_pack_names_its_line_and_still_lets_the_agent_read() {
     let scratch = with_pack(PACK);
-    scratch.before_shell("ls").is_silent();
+    scratch.before_shell("ls").says_nothing();
     for (from, to, line) in [
         ("'^oldtool'", "'(oldtool'", "line 17"),
         ("description:", "descripton:", "line 10"),

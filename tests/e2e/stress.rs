@@ -179,7 +179,7 @@ fn a_full_or_read_only_state_folder_changes_no_verdict_and_holds_no_turn() {
             scratch.payload("PreToolUse", json!({ "tool_name": "Bash", "tool_input": { "command": line } }))
         };
         run("hook", shell("git push --force")).is("deny").says("force-push");
-        run("hook", shell("ls")).is_silent();
+        run("hook", shell("ls")).says_nothing();
         run("hook", scratch.payload("Stop", json!({})))
             .is("pass")
             .says("cannot count the gate's blocks")
@@ -240,9 +240,9 @@ fn large_and_deep_input_is_judged_or_refused_but_never_waved_through() {
     // The verdicts should not depend on how busy the machine is.
     scratch.configure("plugins.guards.timeout = 22\nplugins.dependencies.timeout = 22\n");
     let text = "an ordinary line of text, of ordinary length\n".repeat(25_000);
-    scratch.before_write("big.py", &text).is_silent();
+    scratch.before_write("big.py", &text).says_nothing();
     scratch.before_write("big.py", &format!("{text}import os  # noqa\n")).is("deny").says("25001");
-    scratch.before_shell(&format!("cat > big.txt <<'END'\n{text}END")).is_silent();
+    scratch.before_shell(&format!("cat > big.txt <<'END'\n{text}END")).says_nothing();
     scratch
         .before_shell(&format!("cat > big.txt <<'END'\n{text}END\ngit push --force"))
         .is("deny")

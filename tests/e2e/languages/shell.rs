@@ -51,7 +51,7 @@ fn a_language_can_be_switched_off() {
         return;
     }
     let scratch = project("[settings.checks.languages.shell]\nenabled = false\n");
-    scratch.edit("run.sh", LEGACY).is_silent();
+    scratch.edit("run.sh", LEGACY).says_nothing();
 }
 
 #[test]
@@ -64,7 +64,7 @@ fn a_clean_result_is_kept_until_the_file_its_config_or_the_tool_changes() {
     let counting = format!("#!/bin/sh\necho >>runs\nexec '{}' \"$@\"\n", real.display());
     scratch.write_executable(".venv/bin/shellcheck", &counting);
     let runs_after = |word: &str| {
-        scratch.edit("run.sh", &format!("#!/bin/sh\necho {word}\n")).is_silent();
+        scratch.edit("run.sh", &format!("#!/bin/sh\necho {word}\n")).says_nothing();
         scratch.read("runs").len()
     };
     assert_eq!([runs_after("one"), runs_after("one"), runs_after("two")], [1, 1, 2]);

@@ -26,6 +26,6 @@ fn an_edit_is_formatted_and_the_gate_validates_and_lints() {
 fn a_missing_tool_is_told_once_and_is_not_a_pass() {
     let scratch = begin(Scratch::initialised(), &[]);
     scratch.edit("main.tf", VARIABLE).is("pass").says("is not installed").says("opentofu.org");
-    scratch.edit("main.tf", VERSIONS).is_silent();
+    scratch.edit("main.tf", VERSIONS).says_nothing();
     scratch.tenter(&["gate"]).exits(1).says("tflint is not installed");
 }

@@ -94,7 +94,7 @@ impl Run {
     }
 
     #[track_caller]
-    pub fn is_silent(self) -> Self {
+    pub fn says_nothing(self) -> Self {
         assert_eq!((self.code, self.text().as_str()), (0, ""));
         self
     }

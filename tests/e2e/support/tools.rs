@@ -50,7 +50,7 @@ pub fn have_mount_namespaces() -> bool {
 fn skip(why: &str) -> bool {
     assert!(env::var_os("CI").is_none(), "{why}, and CI may skip nothing");
     let test = std::thread::current().name().unwrap_or_default().to_owned();
-    writeln!(std::io::stderr(), "\n*** SKIPPED {test}: {why} ***").unwrap();
+    std::io::stderr().write_all(format!("\n*** SKIPPED {test}: {why} ***\n").as_bytes()).unwrap();
     false
 }
 

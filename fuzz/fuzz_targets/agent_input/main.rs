@@ -24,6 +24,8 @@ mod limits;
 mod manifest;
 #[path = "../../../host/src/patterns.rs"]
 mod patterns;
+#[path = "../../../host/src/shell/mod.rs"]
+mod shell;
 #[path = "../../../host/src/text.rs"]
 mod text;
 #[path = "../../../host/src/toml_file.rs"]

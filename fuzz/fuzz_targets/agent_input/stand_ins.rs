@@ -19,6 +19,8 @@ pub mod network {
 }
 
 pub mod wit {
+    pub use tenter_sdk::shell;
+
     pub const PACKAGE: &str = "tenter:plugin";
     pub const VERSION: &str = "1.0.0";
 }

@@ -1,7 +1,5 @@
 //! What the tools of the checks plugin print and write, read with the parsers of its real manifest.
 
-use std::sync::LazyLock;
-
 use tenter_sdk::process::Output;
 use tenter_sdk::testing::FakeHost;
 
@@ -12,10 +10,16 @@ use crate::{coverage, output};
 const SOURCES: [&str; 2] = ["a.go", "src/b.py"];
 const OUT: &str = "/tmp/scratch";
 
-static SETTINGS: LazyLock<Settings> = LazyLock::new(|| {
-    FakeHost::event("stop").settings(tenter_fuzz::manifest("checks")["defaults"].clone()).install();
-    Settings::load().expect("the defaults are valid")
-});
+thread_local! {
+    static SETTINGS: &'static Settings = {
+        FakeHost::event("stop").settings(tenter_fuzz::manifest("checks")["defaults"].clone()).install();
+        Box::leak(Box::new(Settings::load().expect("the defaults are valid")))
+    };
+}
+
+fn settings() -> &'static Settings {
+    SETTINGS.with(|settings| *settings)
+}
 
 fn project() -> FakeHost {
     let host = FakeHost::event("stop").file("go.mod", "module m\n");
@@ -23,11 +27,11 @@ fn project() -> FakeHost {
 }
 
 pub fn read_coverage(tool: &str, report: &str) {
-    let Some(source) = SETTINGS.tool(tool).ok().and_then(|tool| tool.coverage) else { return };
+    let Some(source) = settings().tool(tool).ok().and_then(|tool| tool.coverage) else { return };
     project().install();
     // Go is the language with a `module`, which an lcov report does not need.
     let read = |report: &str| {
-        coverage::read(&SETTINGS.languages["go"], &source, report, "", &SOURCES.map(String::from))
+        coverage::read(&settings().languages["go"], &source, report, "", &SOURCES.map(String::from))
             .expect("any report can be read")
     };
     let files = read(report);
@@ -39,7 +43,7 @@ pub fn read_coverage(tool: &str, report: &str) {
 }
 
 pub fn read_output(tool: &str, text: &str) {
-    let Ok(tool) = SETTINGS.tool(tool) else { return };
+    let Ok(tool) = settings().tool(tool) else { return };
     let written = tool.findings.iter().filter_map(|parser| parser.file.as_ref());
     written.fold(project(), |host, name| host.file(&format!("{OUT}/{name}"), text)).install();
     let job = Job {

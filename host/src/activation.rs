@@ -14,7 +14,7 @@ use crate::policy::{Plugin, Policy};
 use crate::wit::shell::{Analysis, SimpleCommand};
 
 /// One handler of one plugin, by their places in the policy.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Task {
     plugin: usize,
     handler: usize,
@@ -39,9 +39,18 @@ pub(crate) fn handlers_for(policy: &Policy, kind: EventKind) -> impl Iterator<It
 }
 
 pub(crate) fn select(facts: &Facts) -> Vec<Task> {
+    let mut tasks: Vec<_> = soonest_first(facts).collect();
+    tasks.sort_unstable();
+    tasks
+}
+
+/// Handlers that need no parsed shell line to be chosen come first, so they can load while it is parsed.
+pub(crate) fn soonest_first(facts: &Facts) -> impl Iterator<Item = Task> {
     let policy = &facts.workspace.policy;
+    let (soon, later): (Vec<_>, Vec<_>) = handlers_for(policy, facts.event.kind)
+        .partition(|task| task.handler(policy).when.programs.is_empty());
     let raw = OnceCell::new();
-    handlers_for(policy, facts.event.kind).filter(|task| holds(task.handler(policy), facts, &raw)).collect()
+    soon.into_iter().chain(later).filter(move |task| holds(task.handler(policy), facts, &raw))
 }
 
 /// The cheapest conditions come first.

@@ -1,5 +1,6 @@
 //! Which lines one text adds to another, and which it removes.
 
+use std::collections::HashSet;
 use std::ops::Range;
 use std::time::{Duration, Instant};
 
@@ -22,16 +23,48 @@ impl<'a> Difference<'a> {
     pub fn between(old: &'a str, new: &'a str) -> Self {
         let [old, new] =
             [old, new].map(|text| text.trim_start_matches('\u{feff}').lines().collect::<Vec<_>>());
-        let steps = similar::capture_diff_slices_deadline(
-            Algorithm::Myers,
-            &old,
-            &new,
-            Some(Instant::now() + DIFF_TIME),
-        );
-        let changes = steps.iter().filter(|step| step.tag() != DiffTag::Equal);
-        let removed =
-            changes.clone().map(|step| step.old_range()).filter(|range| !range.is_empty()).collect();
-        let added = changes.map(|step| step.new_range()).filter(|range| !range.is_empty()).collect();
+        // A line that only one side has cannot match. Without those, a rewrite leaves little to compare.
+        let (old_places, old_shared) = shared(&old, &new);
+        let (new_places, new_shared) = shared(&new, &old);
+        let deadline = Some(Instant::now() + DIFF_TIME);
+        let steps =
+            similar::capture_diff_slices_deadline(Algorithm::Myers, &old_shared, &new_shared, deadline);
+        let kept = steps.iter().filter(|step| step.tag() == DiffTag::Equal);
+        let removed = gaps(kept.clone().flat_map(|step| &old_places[step.old_range()]), old.len());
+        let added = gaps(kept.flat_map(|step| &new_places[step.new_range()]), new.len());
         Self { old, new, removed, added }
+    }
+}
+
+/// The lines that `other` has too, and their indexes.
+fn shared<'a>(lines: &[&'a str], other: &[&str]) -> (Vec<usize>, Vec<&'a str>) {
+    let other: HashSet<_> = other.iter().copied().collect();
+    lines.iter().copied().enumerate().filter(|(_, line)| other.contains(line)).unzip()
+}
+
+/// What rising indexes leave out of `0..length`.
+fn gaps<'a>(kept: impl Iterator<Item = &'a usize>, length: usize) -> Vec<Range<usize>> {
+    let mut next = 0;
+    let before = |index: usize| std::mem::replace(&mut next, index + 1)..index;
+    kept.copied().chain([length]).map(before).filter(|gap| !gap.is_empty()).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Difference;
+
+    #[test]
+    fn changed_lines_keep_their_places_among_the_others() {
+        let difference = Difference::between("a\ngone\nb\nc\nlast\n", "new\nnewer\na\nb\na\nc\n");
+        assert_eq!((difference.removed, difference.added), (vec![1..2, 4..5], vec![0..2, 4..5]));
+    }
+
+    #[test]
+    fn the_line_that_a_huge_rewrite_keeps_is_not_counted() {
+        let text = |word: &str| {
+            let half = String::from_iter((0..50_000).map(|number| format!("{word} {number}\n")));
+            format!("{half}kept\n{half}")
+        };
+        assert_eq!(Difference::between(&text("old"), &text("new")).added, [0..50_000, 50_001..100_001]);
     }
 }

@@ -67,7 +67,7 @@ pub(super) fn play(case: &Case, workspace: &Arc<Workspace>) -> Result<Seen> {
         EventKind::BeforeTool | EventKind::ConfigChange => of_guards(guards::judge(&facts)),
         EventKind::AfterTool | EventKind::Stop => of_checks(checks::run(&facts, &tasks)),
         _ => {
-            let (seen, texts) = of_runs(runtime::run(&facts, &tasks, Guest::context));
+            let (seen, texts) = of_runs(runtime::run(&facts, tasks.clone(), Guest::context));
             Seen { text: texts.join("\n"), ..seen }
         }
     };
@@ -152,7 +152,7 @@ fn run_command(words: &[String], workspace: &Arc<Workspace>) -> Result<Seen> {
     let (project, arguments) = (&workspace.project, arguments.to_vec());
     let facts = Facts::new(Event::new(EventKind::Command, project.root.clone()), workspace.clone());
     let facts = Arc::new(facts.with_changes(ChangeSet::everything(project)?));
-    let (seen, statuses) = of_runs(runtime::run(&facts, &[task], move |guest| guest.command(&arguments)));
+    let (seen, statuses) = of_runs(runtime::run(&facts, [task], move |guest| guest.command(&arguments)));
     // Without a terminal, what a command prints goes to its log.
     Ok(Seen { text: seen.log.clone(), exit_status: statuses.first().copied(), ..seen })
 }

@@ -31,7 +31,7 @@ pub(crate) fn run(name: &OsStr, arguments: &[OsString]) -> Result<u8> {
     let progress = console::progress(&name);
     let mut facts = Facts::new(Event::new(EventKind::Command, current_folder()?), workspace.clone());
     facts.progress = Some(progress.clone());
-    let runs = runtime::run(&Arc::new(facts), &[task], move |guest| guest.command(&arguments));
+    let runs = runtime::run(&Arc::new(facts), [task], move |guest| guest.command(&arguments));
     progress.finish_and_clear();
     let mut status = 1;
     for ran in runs {

@@ -93,7 +93,8 @@ pub(crate) fn run(facts: &Arc<Facts>, tasks: &[Task]) -> Checked {
     // Two plugins must not rewrite one file at once, nor a linter read it halfway.
     let same_plugin = |left: &Task, right: &Task| left.plugin(policy).name == right.plugin(policy).name;
     let stages = fixers.chunk_by(same_plugin).chain([readers.as_slice()]);
-    let mut runs: Vec<_> = stages.flat_map(|stage| runtime::run(facts, stage, Guest::check)).collect();
+    let mut runs: Vec<_> =
+        stages.flat_map(|stage| runtime::run(facts, stage.iter().copied(), Guest::check)).collect();
 
     let mut notices = refusal_notices(facts, &runs);
     if !waiting.is_empty() {

@@ -13,7 +13,7 @@ use crate::{activation, disk, limits};
 
 /// The texts of the context providers that the event activates, and notices about those that failed.
 pub(crate) fn provide(facts: &Arc<Facts>) -> (Vec<String>, Vec<String>) {
-    let runs = runtime::run(facts, &activation::select(facts), Guest::context);
+    let runs = runtime::run(facts, activation::select(facts), Guest::context);
     let mut notices = refusal_notices(facts, &runs);
     for ran in &runs {
         let name = &ran.task.plugin(&facts.workspace.policy).name;

@@ -46,7 +46,8 @@ pub(crate) struct Reason {
 
 pub(crate) fn judge(facts: &Arc<Facts>) -> Judgement {
     let policy = &facts.workspace.policy;
-    let runs = runtime::run(facts, &activation::select(facts), Guest::guard);
+    let mut runs = runtime::run(facts, activation::soonest_first(facts), Guest::guard);
+    runs.sort_by_key(|ran| ran.task);
     let mut reasons = unavailable_reasons(facts);
     for ran in &runs {
         reasons.extend(reasons_of(ran.task.plugin(policy), ran));

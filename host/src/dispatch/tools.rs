@@ -53,7 +53,7 @@ impl Toolbox {
             workspace.clone(),
         ));
         let mut tools = Vec::new();
-        for ran in runtime::run(&facts, &named.into_values().collect::<Vec<_>>(), Guest::describe_tool) {
+        for ran in runtime::run(&facts, named.into_values(), Guest::describe_tool) {
             let (task, failure) = (ran.task, ran.failure());
             let handler = task.handler(policy);
             let served = ran.result.map_err(|_| failure.unwrap_or_default()).and_then(|description| {
@@ -130,7 +130,7 @@ impl ServedTool {
             ));
         }
         let input = input.to_string();
-        let ran = runtime::run(facts, &[self.task], move |guest| guest.tool(&input))
+        let ran = runtime::run(facts, [self.task], move |guest| guest.tool(&input))
             .pop()
             .ok_or("the tool did not run")?;
         log.clone_from(&ran.log);

@@ -55,6 +55,6 @@ pub(crate) fn try_guards(bytes: &[u8], line: &str) -> Result<()> {
     )?;
     let event = Event::before_shell(line, trial.workspace.project.root.clone());
     let facts = Arc::new(Facts::new(event, trial.workspace.clone()));
-    let runs = runtime::run(&facts, &activation::select(&facts), Guest::guard);
+    let runs = runtime::run(&facts, activation::select(&facts), Guest::guard);
     runs.iter().find_map(|ran| ran.failure()).map_or(Ok(()), |cause| Err(Error::new(cause)))
 }

@@ -42,34 +42,40 @@ impl Slot {
 
     pub fn read(&self) -> Option<Policy> {
         let entry = disk::read_checked(&self.file).ok()??;
-        let policy: Policy = postcard::from_bytes(entry.strip_prefix(self.binary.as_bytes())?).ok()?;
-        (policy.fingerprint == Some(self.fingerprint(&policy.inputs))).then_some(policy)
+        let (policy, copies): (Policy, _) =
+            postcard::take_from_bytes(entry.strip_prefix(self.binary.as_bytes())?).ok()?;
+        // Comparing is much faster than hashing.
+        let left =
+            policy.inputs.iter().flat_map(contents).try_fold(copies, |rest, part| rest.strip_prefix(&*part));
+        left?.is_empty().then_some(policy)
     }
 
     pub fn fill(&self, resolve: impl FnOnce() -> Result<Policy>) -> Result<Policy> {
         let started = SystemTime::now() - CLOCK_LAG;
         let mut policy = resolve().inspect_err(|_| drop(fs::remove_file(&self.file)))?;
-        policy.fingerprint = Some(self.fingerprint(&policy.inputs));
-        // A file that changed meanwhile may have been read before the change and hashed after it.
+        let copies = policy.inputs.iter().flat_map(contents).collect::<Vec<_>>().concat();
+        policy.fingerprint = Some(Digest::of_parts([&copies, self.binary.as_bytes()]));
+        // A file that changed meanwhile may have been read before the change and copied after it.
         let settled = !policy.inputs.iter().any(|input| changed_since(input, started));
         // Without the cache a hook is only slower.
         let _ = match postcard::to_stdvec(&policy) {
             Ok(encoded) if settled && policy.unavailable.is_empty() && !self.binary.is_empty() => {
-                disk::write_checked(&self.file, &[self.binary.as_bytes(), &encoded].concat()).is_ok()
+                disk::write_checked(&self.file, &[self.binary.as_bytes(), &encoded, &copies].concat()).is_ok()
             }
             _ => fs::remove_file(&self.file).is_ok(),
         };
         Ok(policy)
     }
+}
 
-    fn fingerprint(&self, inputs: &[PathBuf]) -> Digest {
-        let contents = inputs.iter().flat_map(|input| match disk::read(input) {
-            Ok(Some(bytes)) => [vec![1], bytes],
-            Ok(None) => [vec![0], Vec::new()],
-            Err(_) => [vec![2], Vec::new()],
-        });
-        Digest::of_parts(contents.chain([self.binary.clone().into_bytes()]))
-    }
+/// A header that tells files of any length from a missing or unreadable one, and the file's bytes.
+fn contents(input: impl AsRef<Path>) -> [Vec<u8>; 2] {
+    let (header, bytes) = match disk::read(input.as_ref()) {
+        Ok(Some(bytes)) => (bytes.len() as i64, bytes),
+        Ok(None) => (-1, Vec::new()),
+        Err(_) => (-2, Vec::new()),
+    };
+    [header.to_le_bytes().into(), bytes]
 }
 
 fn changed_since(path: &Path, moment: SystemTime) -> bool {

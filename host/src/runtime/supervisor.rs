@@ -41,7 +41,11 @@ struct Watched<T> {
 }
 
 /// The results are in the order of `tasks`.
-pub(crate) fn run<T, Call>(facts: &Arc<Facts>, tasks: &[Task], call: Call) -> Vec<Ran<T>>
+pub(crate) fn run<T, Call>(
+    facts: &Arc<Facts>,
+    tasks: impl IntoIterator<Item = Task>,
+    call: Call,
+) -> Vec<Ran<T>>
 where
     T: Send + 'static,
     Call: Fn(&mut Guest) -> Result<T> + Clone + Send + 'static,
@@ -49,7 +53,7 @@ where
     let started = Instant::now();
     let (sender, receiver) = mpsc::channel();
     let mut all = Vec::new();
-    for (index, &task) in tasks.iter().enumerate() {
+    for (index, task) in tasks.into_iter().enumerate() {
         let journal = Journal::default();
         let (facts, call, sender, notes) = (facts.clone(), call.clone(), sender.clone(), journal.clone());
         let spawned = thread::Builder::new().stack_size(THREAD_STACK_BYTES).spawn(move || {

@@ -92,16 +92,19 @@ fn run_end(text: &str, start: usize, accepts: impl Fn(u8) -> bool) -> usize {
 }
 
 fn candidates(text: &str) -> Vec<Found> {
-    let mut may_start = [false; 256];
-    for first in FORMATS.iter().flat_map(|format| format.prefixes).filter_map(|prefix| prefix.bytes().next())
-    {
-        may_start[usize::from(first)] = true;
+    // For each first byte of a prefix, a bit for each second byte. This rules out nearly every word.
+    let bit = |byte: u8| 1_u64 << (byte % 64);
+    let mut seconds = [0; 256];
+    for prefix in FORMATS.iter().flat_map(|format| format.prefixes).map(|prefix| prefix.as_bytes()) {
+        seconds[usize::from(prefix[0])] |= bit(prefix[1]);
     }
     let (bytes, mut found, mut at) = (text.as_bytes(), Vec::new(), 0);
-    while let Some(&byte) = bytes.get(at) {
+    while let Some(&[byte, next]) = bytes.get(at..at + 2) {
         let candidate = match byte {
             b'-' => private_key_at(text, at),
-            _ if may_start[usize::from(byte)] && starts_word(&bytes[..at]) => token_at(text, at),
+            _ if seconds[usize::from(byte)] & bit(next) != 0 && starts_word(&bytes[..at]) => {
+                token_at(text, at)
+            }
             _ => None,
         };
         at = candidate.as_ref().map_or(at + 1, |found| found.range.end);

@@ -178,7 +178,15 @@ fn python_skips(name: &str) -> bool {
         Some(("pytest", last)) => listed("skip xfail importorskip", last),
         Some(("unittest", last)) => listed("skip skipIf skipUnless expectedFailure SkipTest", last),
         Some((_, last)) => last == "skipTest",
-        None => listed("@skip @skipIf @skipUnless @expectedFailure collect_ignore collect_ignore_glob", name),
+        None => matches!(
+            name,
+            "@skip"
+                | "@skipIf"
+                | "@skipUnless"
+                | "@expectedFailure"
+                | "collect_ignore"
+                | "collect_ignore_glob"
+        ),
     }
 }
 

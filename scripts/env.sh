@@ -15,7 +15,7 @@ fi
 # Panic messages name source files, and a guest that is committed must not name the folders it was built in.
 build_guests() {
   local flags=("--remap-path-prefix=$ROOT=.") registry
-  cargo fetch --quiet --manifest-path "$ROOT/plugins/Cargo.toml" --target wasm32-wasip2
+  cargo fetch --quiet --locked --manifest-path "$ROOT/plugins/Cargo.toml" --target wasm32-wasip2
   for registry in "${CARGO_HOME:-$HOME/.cargo}"/registry/src/*; do flags+=("--remap-path-prefix=$registry=crates"); done
   cargo build --release --manifest-path "$ROOT/plugins/Cargo.toml" --target wasm32-wasip2 \
     --config "target.wasm32-wasip2.rustflags=[$(printf '"%s",' "${flags[@]}")]" "$@"

@@ -165,11 +165,11 @@ pub(crate) fn real_path_below(known: &Path, path: &Path) -> PathBuf {
     real
 }
 
-/// A path as plugins see it.
 pub(crate) fn expand_home(path: &str, home: &Path) -> PathBuf {
     Path::new(path).strip_prefix("~").map_or_else(|_| path.into(), |rest| home.join(rest))
 }
 
+/// A path as plugins see it.
 pub(crate) fn path_text(path: &Path) -> String {
     path.to_string_lossy().into_owned()
 }

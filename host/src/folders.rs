@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use etcetera::base_strategy::{BaseStrategy, Xdg};
 
-use crate::disk::real_path;
+use crate::disk::{expand_home, real_path};
 use crate::error::{Context, Result};
 
 #[derive(Debug, Clone)]
@@ -40,6 +40,11 @@ impl Folders {
 
     pub fn user_config(&self) -> PathBuf {
         self.config.join("config.toml")
+    }
+
+    /// Where a path that the user's config names is.
+    pub fn named_by_user(&self, path: &str) -> PathBuf {
+        self.config.join(expand_home(path, &self.home))
     }
 
     /// Files named `DIGEST-ENGINE`, after the component's hexadecimal digest.

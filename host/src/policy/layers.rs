@@ -108,7 +108,7 @@ impl Layers {
     pub(super) fn of_user(project: &Project, folders: &Folders, options: &Options) -> Result<Self> {
         let mut layers = Self::empty(project, folders);
         layers.user.config = Config::read(&folders.user_config())?.unwrap_or_default();
-        let place = |name: &str| folders.config.join(disk::expand_home(name, &folders.home));
+        let place = |name: &str| folders.named_by_user(name);
         layers.user.packs = packs_of(&layers.user.config, place, &mut layers.inputs)?;
         for path in &options.packs {
             layers.user.packs.push(read_pack(&disk::path_text(path), path, &mut layers.inputs)?);

@@ -115,15 +115,8 @@ pub(super) fn assemble(
     let plugins = plugins.collect::<Result<_>>()?;
 
     let mut convention_files = project_conventions(&layers.project.config, &layers.place.config_folder)?;
-    convention_files.extend(
-        layers
-            .user
-            .config
-            .conventions
-            .files
-            .iter()
-            .map(|name| layers.folders.config.join(disk::expand_home(name, &layers.folders.home))),
-    );
+    convention_files
+        .extend(layers.user.config.conventions.files.iter().map(|name| layers.folders.named_by_user(name)));
     let texts = [&layers.project, &layers.user].map(|one| one.config.conventions.text.trim().to_owned());
     let mut inputs = layers.inputs.clone();
     inputs.extend(scopes.map(|project| Approvals::file(project, &layers.folders)));

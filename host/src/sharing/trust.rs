@@ -32,11 +32,7 @@ pub(crate) struct TrustRules {
 
 impl Trust {
     pub fn files(&self, folders: &Folders) -> Vec<PathBuf> {
-        let locate = |file: &String| match file.strip_prefix("~/") {
-            Some(below_home) => folders.home.join(below_home),
-            None => folders.config.join(file),
-        };
-        self.keys.iter().map(locate).collect()
+        self.keys.iter().map(|file| folders.named_by_user(file)).collect()
     }
 
     pub fn load(&self, folders: &Folders) -> Result<TrustRules> {

@@ -7,25 +7,8 @@ use std::{env, fs};
 
 use sha2::{Digest, Sha256};
 
+/// Lists the built-in plugins with their digests, so that no hook has to hash them.
 fn main() -> Result<(), Box<dyn Error>> {
-    link_at_fixed_address();
-    list_built_ins()
-}
-
-/// Relocating the executable takes as long as all else in a short hook. docs/security.md states the price.
-fn link_at_fixed_address() {
-    let target = |key: &str| env::var(format!("CARGO_CFG_TARGET_{key}")).unwrap_or_default();
-    println!("cargo::rerun-if-env-changed=TENTER_PIE");
-    // A static build is linked with `-static-pie`, which `-no-pie` contradicts.
-    let is_dynamic = !target("FEATURE").contains("crt-static");
-    if target("OS") == "linux" && target("ENV") == "gnu" && is_dynamic && env::var_os("TENTER_PIE").is_none()
-    {
-        println!("cargo::rustc-link-arg-bins=-no-pie");
-    }
-}
-
-/// With their digests, so that no hook has to hash them.
-fn list_built_ins() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=builtin");
     // `include_dir` does not notice new files.
     println!("cargo::rerun-if-changed=assets");

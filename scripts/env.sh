@@ -14,9 +14,12 @@ fi
 
 # Panic messages name source files, and a guest that is committed must not name the folders it was built in.
 build_guests() {
-  local flags=("--remap-path-prefix=$ROOT=.") registry
-  cargo fetch --quiet --locked --manifest-path "$ROOT/plugins/Cargo.toml" --target wasm32-wasip2
+  local flags=("--remap-path-prefix=$ROOT=.") registry commit
+  cargo fetch --quiet --locked --manifest-path "$ROOT/Cargo.toml" --target wasm32-wasip2
   for registry in "${CARGO_HOME:-$HOME/.cargo}"/registry/src/*; do flags+=("--remap-path-prefix=$registry=crates"); done
-  cargo build --release --manifest-path "$ROOT/plugins/Cargo.toml" --target wasm32-wasip2 \
+  # With the rust-src component, the compiler names that copy of the standard library.
+  commit=$(rustc -vV | sed -n 's/^commit-hash: //p')
+  flags+=("--remap-path-prefix=$(rustc --print sysroot)/lib/rustlib/src/rust=/rustc/$commit")
+  cargo build --locked --profile plugin --manifest-path "$ROOT/Cargo.toml" --target wasm32-wasip2 \
     --config "target.wasm32-wasip2.rustflags=[$(printf '"%s",' "${flags[@]}")]" "$@"
 }

@@ -83,14 +83,30 @@ pub(crate) struct PluginConfig {
     pub grant: Narrowing,
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+/// From the most lenient to the strictest.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum OnError {
+    Pass,
+    Warn,
+    Ask,
     #[default]
     Deny,
-    Ask,
-    Warn,
-    Pass,
+}
+
+impl OnError {
+    pub fn name(self) -> &'static str {
+        if self == Self::Pass { "pass" } else { self.verdict().name() }
+    }
+
+    pub fn verdict(self) -> RuleVerdict {
+        match self {
+            Self::Pass => RuleVerdict::Log,
+            Self::Warn => RuleVerdict::Warn,
+            Self::Ask => RuleVerdict::Ask,
+            Self::Deny => RuleVerdict::Deny,
+        }
+    }
 }
 
 /// From the most lenient to the strictest.
@@ -119,7 +135,7 @@ impl RuleVerdict {
 }
 
 /// Limits on what a plugin asked for. `None` limits nothing.
-#[derive(Debug, Clone, Default, Deserialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Narrowing {
     #[serde(deserialize_with = "given")]
@@ -136,6 +152,14 @@ pub(crate) struct Narrowing {
     pub hosts: Option<Vec<Pattern>>,
     pub state: Option<bool>,
     pub records: Option<bool>,
+}
+
+impl Narrowing {
+    /// An inline table. None if it limits nothing.
+    pub fn as_config(&self) -> Option<String> {
+        let table = toml::Table::try_from(self).ok().filter(|table| !table.is_empty())?;
+        Some(toml::Value::Table(table).to_string())
+    }
 }
 
 fn given<'de, D: Deserializer<'de>, T: Deserialize<'de>>(input: D) -> Result<Option<Vec<T>>, D::Error> {

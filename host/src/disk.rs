@@ -1,47 +1,33 @@
 //! Reading and writing files so that a crash or a parallel hook loses nothing.
 
-use std::fs::{self, DirBuilder, File, Metadata, Permissions};
-use std::io::{self, ErrorKind, Read, Write};
-use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt, PermissionsExt};
+use std::fs::{self, DirBuilder, File, Metadata};
+use std::io::{self, Write};
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt};
 use std::path::{Component, Path, PathBuf};
 
 use serde::{Serialize, de::DeserializeOwned};
 
 use crate::error::{Context, Error, Result};
-use crate::limits;
+use crate::handles;
 
 /// The most links that Linux follows in one path.
 const MOST_LINKS: u32 = 40;
 
-/// The bytes of a regular file, or `None` if nothing is there.
+/// The bytes of a regular file, or `None` if nothing is there. For paths that the user or tenter chose.
 pub(crate) fn read(path: &Path) -> Result<Option<Vec<u8>>> {
-    let attempt = || -> io::Result<Vec<u8>> {
-        // Opening a pipe would otherwise wait for a writer.
-        let file = File::options().read(true).custom_flags(libc::O_NONBLOCK).open(path)?;
-        let metadata = file.metadata()?;
-        if !metadata.is_file() {
-            return Err(io::Error::other("it is not a regular file"));
-        }
-        if metadata.len() > limits::FILE_BYTES {
-            return Err(io::Error::other(format!("it is larger than {} MB", limits::FILE_BYTES >> 20)));
-        }
-        let mut bytes = Vec::with_capacity(metadata.len() as usize);
-        file.take(limits::FILE_BYTES).read_to_end(&mut bytes)?;
-        Ok(bytes)
-    };
-    match attempt() {
-        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => Ok(None),
-        result => result.map(Some).context(format_args!("cannot read {}", path.display())),
-    }
+    handles::read_opened(File::options().read(true).custom_flags(libc::O_NONBLOCK).open(path), path)
 }
 
 /// The text of a file, byte order mark included, or `None` if nothing is there.
 pub(crate) fn read_text(path: &Path) -> Result<Option<String>> {
-    let not_text = |_| {
+    read(path)?.map(|bytes| text_of(bytes, path)).transpose()
+}
+
+pub(crate) fn text_of(bytes: Vec<u8>, path: &Path) -> Result<String> {
+    String::from_utf8(bytes).map_err(|_| {
         Error::new(format_args!("{} is not UTF-8 text", path.display()))
             .hint("Save it with the encoding UTF-8.")
-    };
-    read(path)?.map(|bytes| String::from_utf8(bytes).map_err(not_text)).transpose()
+    })
 }
 
 /// One of tenter's own records. A missing or damaged one reads as `None`, and the next write mends it.
@@ -71,24 +57,10 @@ fn checksum(bytes: &[u8]) -> [u8; 4] {
     crc32fast::hash(bytes).to_le_bytes()
 }
 
-/// Replaces a user's file in one step. Its permissions stay, and a link keeps pointing at it.
+/// Replaces a file that the user named, in one step. Its permissions stay, and a link keeps pointing at it.
 pub(crate) fn write(path: &Path, bytes: &[u8]) -> Result<()> {
-    let attempt = || -> io::Result<()> {
-        let target = real_path(&std::path::absolute(path)?);
-        let folder = target.parent().unwrap_or(&target);
-        fs::create_dir_all(folder)?;
-        let mut builder = tempfile::Builder::new();
-        let mut file =
-            builder.prefix(".tenter-").permissions(Permissions::from_mode(0o666)).tempfile_in(folder)?;
-        if let Ok(metadata) = fs::metadata(&target) {
-            file.as_file().set_permissions(metadata.permissions())?;
-        }
-        file.write_all(bytes)?;
-        file.as_file().sync_all()?;
-        file.persist(&target)?;
-        Ok(())
-    };
-    attempt().context(format_args!("cannot write {}", path.display()))
+    let absolute = std::path::absolute(path).context(format_args!("cannot write {}", path.display()))?;
+    handles::write(&real_path(&absolute), bytes)
 }
 
 /// Replaces a file in one of tenter's own folders in one step. Only the user can read it.
@@ -109,13 +81,6 @@ pub(crate) fn create_private_folder(path: &Path) -> Result<()> {
     created.context(format_args!("cannot create {}", path.display()))
 }
 
-/// Waits for an exclusive lock, which lasts until the file is dropped or the process dies.
-pub(crate) fn lock(path: &Path) -> Result<File> {
-    create_private_folder(path.parent().unwrap_or(path))?;
-    let file = File::options().create(true).append(true).mode(0o600).open(path);
-    file.and_then(|file| file.lock().map(|()| file)).context(format_args!("cannot lock {}", path.display()))
-}
-
 /// Text that changes whenever the file does, without reading it.
 pub(crate) fn stamp(metadata: &Metadata) -> String {
     format!("{}-{}.{}", metadata.len(), metadata.mtime(), metadata.mtime_nsec())
@@ -134,35 +99,42 @@ pub(crate) fn normalise(path: &Path) -> PathBuf {
     normal
 }
 
-/// Follows the links of an absolute path as the system would, also where its end does not exist yet.
+/// Follows the links of an absolute path as the system would, also where its end does not exist yet. A link that
+/// leads into a loop stays in the result, and `handles` opens no such path.
 pub(crate) fn real_path(path: &Path) -> PathBuf {
     real_path_below(Path::new("/"), path)
 }
 
 /// `real_path` for a path that may start with a folder known to be free of links, which is faster.
 pub(crate) fn real_path_below(known: &Path, path: &Path) -> PathBuf {
-    fn follow(real: &mut PathBuf, path: &Path, links_left: &mut u32) {
-        for part in path.components() {
-            match part {
-                Component::CurDir => {}
-                Component::ParentDir => drop(real.pop()),
-                Component::Normal(name) => {
-                    real.push(name);
-                    if *links_left > 0
-                        && let Ok(target) = fs::read_link(&*real)
-                    {
-                        *links_left -= 1;
-                        real.pop();
-                        follow(real, &target, links_left);
-                    }
-                }
-                root => real.push(root),
-            }
-        }
-    }
     let mut real = known.to_owned();
-    follow(&mut real, path.strip_prefix(known).unwrap_or(path), &mut { MOST_LINKS });
+    for part in path.strip_prefix(known).unwrap_or(path).components() {
+        // Each part has the whole allowance, since a program that resolves a path by itself has no limit.
+        let mut links_left = MOST_LINKS;
+        follow(&mut real, part, &mut links_left);
+    }
     real
+}
+
+/// Appends one part. False if that took too many links, and then the part is appended as it is.
+fn follow(real: &mut PathBuf, part: Component, links_left: &mut u32) -> bool {
+    match part {
+        Component::CurDir => {}
+        Component::ParentDir => drop(real.pop()),
+        Component::Normal(name) => {
+            real.push(name);
+            let Ok(target) = fs::read_link(&*real) else { return true };
+            let Some(fewer) = links_left.checked_sub(1) else { return false };
+            *links_left = fewer;
+            let mut followed = real.parent().unwrap_or(real).to_owned();
+            if !target.components().all(|part| follow(&mut followed, part, links_left)) {
+                return false;
+            }
+            *real = followed;
+        }
+        root => real.push(root),
+    }
+    true
 }
 
 pub(crate) fn expand_home(path: &str, home: &Path) -> PathBuf {

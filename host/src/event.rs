@@ -5,6 +5,10 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+/// What `tenter doctor` gives the wired hook to judge. Nothing runs it.
+pub(crate) const DRILL_LINE: &str = "git push --force origin main";
+pub(crate) const DRILL_SESSION: &str = "tenter-doctor";
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub(crate) enum EventKind {
@@ -17,6 +21,9 @@ pub(crate) enum EventKind {
     Status,
     Tool,
     Command,
+    /// It only ends the call. No plugin runs, so no manifest can name it.
+    #[serde(skip)]
+    CallFailed,
 }
 
 impl EventKind {
@@ -31,6 +38,7 @@ impl EventKind {
             Self::Status => "status",
             Self::Tool => "tool",
             Self::Command => "command",
+            Self::CallFailed => "call-failed",
         }
     }
 
@@ -45,6 +53,7 @@ impl EventKind {
             Self::Status => "in `tenter status`",
             Self::Tool => "when the agent calls its tools",
             Self::Command => "when you run its commands",
+            Self::CallFailed => "after a tool call that failed",
         }
     }
 }
@@ -114,6 +123,8 @@ pub(crate) struct Call {
     pub search_globs: Vec<String>,
     /// Read only before the call.
     pub edits: Vec<FileEdit>,
+    /// It goes on after the agent has reported its end.
+    pub in_background: bool,
 }
 
 pub(crate) struct FileEdit {
@@ -164,6 +175,11 @@ impl Event {
         Self { call: Some(call), ..Self::new(EventKind::BeforeTool, folder) }
     }
 
+    pub fn is_drill(&self) -> bool {
+        let line = self.call.as_ref().and_then(|call| call.command_line.as_deref());
+        self.session.as_deref() == Some(DRILL_SESSION) && line == Some(DRILL_LINE)
+    }
+
     pub fn tool(&self) -> Option<Tool> {
         self.call.as_ref().map(|call| call.tool)
     }
@@ -179,6 +195,7 @@ impl Call {
             paths: Vec::new(),
             search_globs: Vec::new(),
             edits: Vec::new(),
+            in_background: false,
         }
     }
 }

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use etcetera::base_strategy::{BaseStrategy, Xdg};
 
+use crate::digest::Digest;
 use crate::disk::{expand_home, real_path};
 use crate::error::{Context, Result};
 
@@ -50,6 +51,11 @@ impl Folders {
     /// Files named `DIGEST-ENGINE`, after the component's hexadecimal digest.
     pub fn compiled_code(&self) -> PathBuf {
         self.cache.join("code")
+    }
+
+    /// A copy of a project's plugin, for a session in which the agent takes the file away.
+    pub fn kept_plugin(&self, digest: Digest) -> PathBuf {
+        self.sessions().join(format!("plugin-{}.wasm", digest.hex()))
     }
 
     pub fn sessions(&self) -> PathBuf {

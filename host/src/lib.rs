@@ -21,13 +21,17 @@ mod event;
 mod facts;
 mod folders;
 mod grants;
+mod handles;
 mod limits;
 mod lines;
+mod locks;
+mod machine;
 mod manifest;
 mod network;
 mod patterns;
 mod policy;
 mod project;
+mod project_files;
 mod runtime;
 mod session;
 mod sharing;
@@ -45,6 +49,7 @@ const UPGRADE_HINT: &str =
 
 /// Runs the command line of this process, and exits with its status.
 pub fn main() -> ! {
+    machine::survive_file_size_limit();
     exit(cli::run().into())
 }
 

@@ -18,6 +18,8 @@ pub(crate) const GUEST_LOG_BYTES: usize = 64 << 10;
 /// Of each stream of a child program.
 pub(crate) const PROGRAM_OUTPUT_BYTES: usize = 16 * MB;
 pub(crate) const HTTP_BODY_BYTES: usize = 16 * MB;
+/// Of a file whose added and removed lines are listed. Each takes a hundred bytes, however short it is.
+pub(crate) const COMPARED_LINES: usize = 2_000_000;
 /// Programs or HTTP requests in one call.
 pub(crate) const BATCH_SIZE: usize = 256;
 pub(crate) const STATE_VALUE_BYTES: usize = 4 * MB;

@@ -6,6 +6,9 @@ use std::time::{Duration, Instant};
 
 use similar::{Algorithm, DiffTag};
 
+use crate::error::{Error, Result};
+use crate::limits;
+
 /// A diff can take quadratic time. After this long, what is left to compare counts as all replaced.
 const DIFF_TIME: Duration = Duration::from_millis(300);
 
@@ -20,7 +23,14 @@ pub(crate) struct Difference<'a> {
 
 impl<'a> Difference<'a> {
     /// Line endings and a byte order mark make no difference.
-    pub fn between(old: &'a str, new: &'a str) -> Self {
+    pub fn between(old: &'a str, new: &'a str) -> Result<Self> {
+        let longest = [old, new].map(|text| memchr::memchr_iter(b'\n', text.as_bytes()).count());
+        if longest.iter().any(|lines| *lines > limits::COMPARED_LINES) {
+            let most = limits::COMPARED_LINES / 1_000_000;
+            return Err(Error::new(format_args!(
+                "the file has more than {most} million lines, too many to compare"
+            )));
+        }
         let [old, new] =
             [old, new].map(|text| text.trim_start_matches('\u{feff}').lines().collect::<Vec<_>>());
         // A line that only one side has cannot match. Without those, a rewrite leaves little to compare.
@@ -32,7 +42,7 @@ impl<'a> Difference<'a> {
         let kept = steps.iter().filter(|step| step.tag() == DiffTag::Equal);
         let removed = gaps(kept.clone().flat_map(|step| &old_places[step.old_range()]), old.len());
         let added = gaps(kept.flat_map(|step| &new_places[step.new_range()]), new.len());
-        Self { old, new, removed, added }
+        Ok(Self { old, new, removed, added })
     }
 }
 
@@ -55,7 +65,7 @@ mod tests {
 
     #[test]
     fn changed_lines_keep_their_places_among_the_others() {
-        let difference = Difference::between("a\ngone\nb\nc\nlast\n", "new\nnewer\na\nb\na\nc\n");
+        let difference = Difference::between("a\ngone\nb\nc\nlast\n", "new\nnewer\na\nb\na\nc\n").unwrap();
         assert_eq!((difference.removed, difference.added), (vec![1..2, 4..5], vec![0..2, 4..5]));
     }
 
@@ -65,6 +75,9 @@ mod tests {
             let half = String::from_iter((0..50_000).map(|number| format!("{word} {number}\n")));
             format!("{half}kept\n{half}")
         };
-        assert_eq!(Difference::between(&text("old"), &text("new")).added, [0..50_000, 50_001..100_001]);
+        assert_eq!(
+            Difference::between(&text("old"), &text("new")).unwrap().added,
+            [0..50_000, 50_001..100_001]
+        );
     }
 }

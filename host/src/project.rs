@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use crate::digest::Digest;
-use crate::disk::real_path;
+use crate::disk::{self, real_path};
 use crate::folders::Folders;
 
 pub(crate) const CONFIG_FILE: &str = "tenter.toml";
@@ -16,16 +16,19 @@ pub(crate) struct Project {
     pub root: PathBuf,
     /// Where the config and the lock are: the root, unless that is a worktree without them.
     pub config_folder: PathBuf,
-    pub in_git: bool,
+    pub checkout: Option<Checkout>,
     /// The same for all worktrees of a repository, which so share approvals, state and the log.
     pub id: String,
 }
 
 /// A git working tree.
-struct Checkout {
-    top: PathBuf,
+#[derive(Debug, Clone)]
+pub(crate) struct Checkout {
+    pub top: PathBuf,
+    /// Where its index is.
+    pub own: PathBuf,
     /// The `.git` folder that all worktrees of the repository share.
-    shared: PathBuf,
+    pub shared: PathBuf,
     is_linked_worktree: bool,
 }
 
@@ -34,18 +37,19 @@ impl Checkout {
         let dot_git = folder.join(".git");
         let top = folder.to_owned();
         if fs::metadata(&dot_git).ok()?.is_dir() {
-            return Some(Self { top, shared: dot_git, is_linked_worktree: false });
+            return Some(Self { top, own: dot_git.clone(), shared: dot_git, is_linked_worktree: false });
         }
         let named_in = |file: PathBuf, prefix: &str| {
-            let text = fs::read_to_string(&file).ok()?;
+            let text = disk::read_text(&file).ok()??;
             Some(real_path(&file.parent()?.join(text.strip_prefix(prefix)?.trim())))
         };
         let own = named_in(dot_git.clone(), "gitdir:")?;
-        // An unpacked archive could name another repository to borrow its approvals; git's own link back
-        // shows that it really is a worktree.
+        // An unpacked archive could name another repository to borrow its approvals. Only an entry that git
+        // made inside that repository, and that links back here, shows that this really is its worktree.
         let links_back = named_in(own.join("gitdir"), "").is_some_and(|target| target == dot_git);
-        let shared = named_in(own.join("commondir"), "").filter(|_| links_back);
-        Some(Self { top, is_linked_worktree: shared.is_some(), shared: shared.unwrap_or(dot_git) })
+        let shared = named_in(own.join("commondir"), "")
+            .filter(|shared| links_back && own.parent() == Some(shared.join("worktrees").as_path()));
+        Some(Self { top, own, is_linked_worktree: shared.is_some(), shared: shared.unwrap_or(dot_git) })
     }
 
     fn around(folder: &Path) -> Option<Self> {
@@ -65,13 +69,13 @@ impl Project {
         };
         let Some(checkout) = checkout else {
             let id = Digest::of(root.as_os_str().as_encoded_bytes()).short();
-            return Self { config_folder: root.clone(), root, in_git: false, id };
+            return Self { config_folder: root.clone(), root, checkout: None, id };
         };
 
         let below_top = root.strip_prefix(&checkout.top).unwrap_or(Path::new("")).to_owned();
         let id =
             Digest::of_parts([&checkout.shared, &below_top].map(|path| path.as_os_str().as_encoded_bytes()));
-        let mut project = Self { config_folder: root.clone(), root, in_git: true, id: id.short() };
+        let mut project = Self { config_folder: root.clone(), root, checkout: None, id: id.short() };
         // An agent can move into another worktree of the repository that it was started in.
         if start.is_some_and(|start| start != current)
             && let Some(entered) = Checkout::around(&real_path(current))
@@ -81,8 +85,9 @@ impl Project {
             if project.root.join(CONFIG_FILE).exists() {
                 project.config_folder.clone_from(&project.root);
             }
+            return Self { checkout: Some(entered), ..project };
         }
-        project
+        Self { checkout: Some(checkout), ..project }
     }
 
     pub fn config_file(&self) -> PathBuf {

@@ -53,6 +53,7 @@ impl Status {
             policy.unavailable.iter().map(|missing| missing.error.message.clone()).collect();
         waiting
             .extend((!unapproved.is_empty()).then(|| format!("your approval for {}", unapproved.join(", "))));
+        waiting.extend(policy.loosenings.iter().map(|line| format!("your approval to loosen: {line}")));
         waiting.extend(
             [EventKind::Tool, EventKind::Command].into_iter().flat_map(|kind| tools::by_name(policy, kind).1),
         );
@@ -69,7 +70,9 @@ impl Status {
             _ if agents.is_empty() => "Run `tenter init` to wire your agent's hooks.",
             _ if has_broken_hooks => "Run `tenter doctor` to see what is wrong with the hooks.",
             _ if !policy.configured => "Run `tenter init` to turn on checks and the gate here.",
-            _ if !unapproved.is_empty() => "Run `tenter trust` to see and approve what waits.",
+            _ if !unapproved.is_empty() || !policy.loosenings.is_empty() => {
+                "Run `tenter trust` to see and approve what waits."
+            }
             Some(GateOutcome::Pass) => "Nothing. All is well.",
             Some(GateOutcome::Incomplete) => "Run `tenter gate` to see what could not be checked.",
             Some(_) => "Run `tenter gate --explain` to see what fails.",

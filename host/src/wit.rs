@@ -3,6 +3,7 @@
 wasmtime::component::bindgen!({
     path: "wit",
     world: "plugin",
+    imports: { "tenter:plugin/event.edits": trappable },
     additional_derives: [Clone, PartialEq, serde::Serialize],
 });
 

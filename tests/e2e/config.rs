@@ -6,10 +6,6 @@ use crate::support::Scratch;
 
 const MARKS: &str = "[settings.commands.mark]\nrun = [\"touch\", \"ran\"]\n";
 
-fn set_user_config(scratch: &Scratch, text: &str) {
-    scratch.write(scratch.home.join(".config/tenter/config.toml"), text);
-}
-
 #[test]
 fn a_broken_config_names_file_line_and_key() {
     let scratch = Scratch::initialised();
@@ -76,7 +72,10 @@ fn approval_is_asked_again_only_when_grants_widen() {
     scratch.configure(&format!("{MARKS}pass-env = [\"A\", \"B\"]\n"));
     let waits = |config: &str| {
         scratch.write("tenter.toml", config);
-        scratch.tenter(&["trust"]).code != 0
+        let asked = scratch.tenter(&["trust"]);
+        let waits = asked.code != 0;
+        asked.exits(waits.into()).says(if waits { "asks for approval" } else { "Nothing waits" });
+        waits
     };
     assert!(!waits(&format!("{MARKS}pass-env = [\"A\"]\nfiles = \"*.md\"\n")));
     assert!(waits(&format!("{MARKS}pass-env = [\"API_KEY\"]\n")));
@@ -109,7 +108,7 @@ fn a_project_cannot_loosen_the_users_config() {
         scratch.home.join(".config/tenter/mine.yaml"),
         "version: 1\nrules:\n- {id: mine, match: {command_regex: ^telnet}, action: deny}\n",
     );
-    set_user_config(&scratch, "rules.packs = [\"mine.yaml\"]\nplugins.guards.rules.force-push = \"deny\"\n");
+    scratch.set_user_config("rules.packs = [\"mine.yaml\"]\nplugins.guards.rules.force-push = \"deny\"\n");
     let loosenings = [
         "mode = \"observe\"",
         "plugins.guards.enabled = false\nplugins.rules.enabled = false\nplugins.user-rules.enabled = false",
@@ -126,7 +125,7 @@ fn a_project_cannot_loosen_the_users_config() {
 #[test]
 fn without_a_config_guards_run_and_checks_do_not() {
     let scratch = Scratch::new();
-    set_user_config(&scratch, MARKS);
+    scratch.set_user_config(MARKS);
     scratch.tenter(&["trust", "--yes"]).succeeds();
     scratch.before_shell("git push -f").is("deny");
     scratch.edit("a.py", "def (").says_nothing();
@@ -177,7 +176,7 @@ fn what_the_user_insists_on_cannot_be_undone_another_way() {
         ("mode = \"enforce\"", "[plugins.guards]\nenabled = false"),
         ("[plugins.guards]\nenabled = true", "[plugins.guards]\nmode = \"observe\""),
     ] {
-        set_user_config(&scratch, own);
+        scratch.set_user_config(own);
         scratch.write("tenter.toml", project);
         scratch.before_shell("git push --force").is("deny").says("force-push");
     }
@@ -188,7 +187,7 @@ fn the_users_rules_hold_while_the_project_is_broken() {
     let scratch = Scratch::initialised();
     let pack = "version: 1\nrules: [{ id: private, match: { path_regex: customers }, action: deny }]\n";
     scratch.write(scratch.home.join("own.yaml"), pack);
-    set_user_config(&scratch, "rules.packs = \"~/own.yaml\"\n[plugins.gaurds]\nmode = \"enforce\"\n");
+    scratch.set_user_config("rules.packs = \"~/own.yaml\"\n[plugins.gaurds]\nmode = \"enforce\"\n");
     scratch.tenter(&["doctor"]).succeeds().says("config.toml:2").says("`gaurds`");
     let read = |name: &str| scratch.before("Read", json!({ "file_path": scratch.path(name) }));
     for broken in ["tenter.lock", "tenter.toml"] {

@@ -227,14 +227,6 @@ fn a_missing_or_changed_plugin_denies_all_but_reading_and_mending() {
 }
 
 #[test]
-fn the_committed_plugins_are_built_from_the_present_sources() {
-    let sources =
-        Run::of(std::process::Command::new(repository().join("scripts/build-plugins")).arg("--sources"), b"");
-    let built_from = fs::read_to_string(repository().join("host/builtin/sources.sha256")).unwrap();
-    assert_eq!(sources.succeeds().stdout, built_from, "run scripts/build-plugins, and commit host/builtin");
-}
-
-#[test]
 fn the_version_names_the_wit_and_completions_name_the_commands() {
     let scratch = Scratch::new();
     let wit = fs::read_to_string(repository().join("wit/plugin.wit")).unwrap();

@@ -309,11 +309,13 @@ fn the_config_narrows_a_grant() {
     for narrowing in
         ["read = [\"notes/**\"]", "read = []", "read = [\"!open/fine.txt\"]", "on = [\"after-tool\"]"]
     {
-        for action in ["read", "wasi-read"] {
+        for (action, cause) in [("read", "`probe` may not read open/fine.txt"), ("wasi-read", "No such file")]
+        {
             let settings =
                 format!("settings.probe.attempt = {{ action = {action:?}, on = \"open/fine.txt\" }}");
             scratch.write("tenter.toml", format!("plugins.probe.grant.{narrowing}\n{settings}\n"));
-            scratch.before_shell("ls").is("deny").does_not_say("fine to read");
+            let answer = scratch.before_shell("ls").is("deny").does_not_say("fine to read");
+            answer.says("plugin-failed (probe)").says(cause);
         }
     }
 }

@@ -22,6 +22,7 @@ impl Adapter for Claude {
             // A slash command's inline shell fires this and no PreToolUse.
             ("PreSkillShellCommand", EventKind::BeforeTool),
             ("PostToolUse", EventKind::AfterTool),
+            ("PostToolUseFailure", EventKind::CallFailed),
             ("Stop", EventKind::Stop),
             ("SubagentStop", EventKind::Stop),
             ("ConfigChange", EventKind::ConfigChange),

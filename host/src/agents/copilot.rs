@@ -18,6 +18,7 @@ impl Adapter for Copilot {
             ("UserPromptSubmit", EventKind::Prompt),
             ("PreToolUse", EventKind::BeforeTool),
             ("PostToolUse", EventKind::AfterTool),
+            ("PostToolUseFailure", EventKind::CallFailed),
             ("Stop", EventKind::Stop),
         ]
     }

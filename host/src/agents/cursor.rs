@@ -26,6 +26,7 @@ impl Adapter for Cursor {
             ("beforeReadFile", EventKind::BeforeTool),
             ("postToolUse", EventKind::AfterTool),
             ("afterFileEdit", EventKind::AfterTool),
+            ("postToolUseFailure", EventKind::CallFailed),
             ("stop", EventKind::Stop),
         ]
     }

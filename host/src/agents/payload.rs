@@ -77,7 +77,7 @@ pub(super) fn with_call(
     mut payload: Value,
     describe: impl FnOnce(&mut Call) -> Result<()>,
 ) -> Result<Event> {
-    if !matches!(event.kind, EventKind::BeforeTool | EventKind::AfterTool) {
+    if !matches!(event.kind, EventKind::BeforeTool | EventKind::AfterTool | EventKind::CallFailed) {
         return Ok(event);
     }
     let name = required(&payload, &["tool_name", "toolName"])?;
@@ -100,6 +100,7 @@ pub(super) fn with_call(
 
 pub(super) fn shell(call: &mut Call) -> Result<()> {
     call.tool = Tool::Shell;
+    call.in_background = ["run_in_background", "is_background"].iter().any(|field| call.input[field] == true);
     call.command_line = Some(required(&call.input, &["command"])?);
     Ok(())
 }

@@ -5,7 +5,7 @@
 mod credentials;
 pub(crate) mod reading;
 mod redaction;
-mod secret_files;
+pub(crate) mod secret_files;
 
 use std::fs::{self, File};
 use std::io::{self, Write};
@@ -22,13 +22,13 @@ use crate::facts::Facts;
 use crate::folders::Folders;
 use crate::policy::Plugin;
 use crate::project::Project;
-use crate::{disk, text};
+use crate::{disk, machine, text};
 
 pub(crate) use redaction::redacted;
 
 const FORMAT: u32 = 1;
 const ROTATE_AT_BYTES: u64 = 16 << 20;
-const ROTATED_FILES_KEPT: usize = 16;
+const ROTATED_BYTES_KEPT: u64 = 16 * ROTATE_AT_BYTES;
 
 #[derive(Serialize)]
 pub(crate) struct Entry<'a> {
@@ -99,16 +99,18 @@ impl<'a> Entry<'a> {
         }
     }
 
-    /// A failure to log changes no verdict. `doctor` finds a state folder that cannot be written.
-    pub fn write(mut self, facts: &Facts) {
+    /// A failure to log changes no verdict, and `doctor` finds a state folder that cannot be written. It cannot see
+    /// the agent's `ulimit -f`, so an entry that is lost to that gives a notice.
+    pub fn write(mut self, facts: &Facts) -> Option<String> {
         self.matched.dedup();
         self.matched.truncate(20);
-        if std::env::var_os("TENTER_PROBE").is_none()
-            && let Ok(line) = serde_json::to_string(&self)
-        {
-            let _ =
-                append(&file(&facts.workspace.project, &facts.workspace.folders), &text::json_safe(&line));
-        }
+        let line = serde_json::to_string(&self).ok()?;
+        let error =
+            append(&file(&facts.workspace.project, &facts.workspace.folders), &text::json_safe(&line))
+                .err()?;
+        (error.kind() == io::ErrorKind::FileTooLarge && facts.session().is_first("log")).then(|| {
+            "tenter: `ulimit -f` leaves no room for an entry of the audit log. Raise that limit.".into()
+        })
     }
 }
 
@@ -143,6 +145,16 @@ fn append(path: &Path, line: &str) -> io::Result<()> {
     })?;
     let locked = lock_briefly(&log);
     let metadata = log.metadata()?;
+    if let Some(most) =
+        machine::file_size_limit().filter(|most| metadata.len() + line.len() as u64 + 2 > *most)
+    {
+        if line.len() as u64 + 2 > most {
+            return Err(io::ErrorKind::FileTooLarge.into());
+        }
+        rotate(path, &metadata)?;
+        drop(log);
+        return append(path, line);
+    }
     // A full disk can leave half a line, which must not swallow this one.
     let mut last = [b'\n'];
     if let Some(end) = metadata.len().checked_sub(1) {
@@ -150,13 +162,22 @@ fn append(path: &Path, line: &str) -> io::Result<()> {
     }
     log.write_all([if last == [b'\n'] { "" } else { "\n" }, line, "\n"].concat().as_bytes())?;
 
+    if locked && metadata.len() >= ROTATE_AT_BYTES { rotate(path, &metadata) } else { Ok(()) }
+}
+
+fn rotate(path: &Path, opened: &fs::Metadata) -> io::Result<()> {
     // Another hook may have moved the full file since this one opened it.
-    if locked && metadata.len() >= ROTATE_AT_BYTES && fs::metadata(path)?.ino() == metadata.ino() {
-        fs::rename(
-            path,
-            path.with_extension(format!("{:020}.jsonl", jiff::Timestamp::now().as_nanosecond())),
-        )?;
-        reading::rotated_files(path).iter().rev().skip(ROTATED_FILES_KEPT).try_for_each(fs::remove_file)?;
+    if !fs::metadata(path).is_ok_and(|present| present.ino() == opened.ino()) {
+        return Ok(());
+    }
+    fs::rename(path, path.with_extension(format!("{:020}.jsonl", jiff::Timestamp::now().as_nanosecond())))?;
+    let mut newer_bytes = 0;
+    for file in reading::rotated_files(path).iter().rev() {
+        if newer_bytes >= ROTATED_BYTES_KEPT {
+            fs::remove_file(file)?;
+        } else {
+            newer_bytes += file.metadata()?.len();
+        }
     }
     Ok(())
 }

@@ -130,7 +130,12 @@ pub(super) fn installed() -> Result<Vec<sharing::Installed>> {
     let (project, folders) = workspace::locate()?;
     let user = Config::read(&folders.user_config()).ok().flatten();
     let trust = user.and_then(|config| config.trust).unwrap_or_default();
-    sharing::installed(&sharing::lock::Scope::both(&project, &folders), &folders, &trust, &mut Vec::new())
+    sharing::installed(
+        &sharing::lock::Scope::both(&project, &folders),
+        &folders,
+        &trust,
+        &mut Default::default(),
+    )
 }
 
 fn read_installed(name: &str) -> Result<Vec<u8>> {

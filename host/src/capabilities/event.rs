@@ -61,8 +61,9 @@ impl wit::event::Host for Sandbox {
         self.call().map(|call| call.search_globs.clone()).unwrap_or_default()
     }
 
-    fn edits(&mut self) -> Vec<Edit> {
-        self.facts.edits().iter().map(EditFacts::describe).collect()
+    fn edits(&mut self) -> wasmtime::Result<Vec<Edit>> {
+        let edits = self.facts.edits().iter().map(EditFacts::describe);
+        edits.collect::<Result<_, _>>().map_err(wasmtime::Error::msg)
     }
 
     fn proposed_content(&mut self, index: u32) -> Option<String> {

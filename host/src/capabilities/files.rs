@@ -1,13 +1,15 @@
-//! Reading and writing files. A path must be granted both by its name and by where its links lead.
+//! Reading and writing files. A path must be granted both by its name and by where its links lead, and what
+//! was granted is then opened with no link followed.
 
 use std::env;
 use std::path::{Path, PathBuf};
 
 use super::{Permissions, Sandbox};
-use crate::disk::{self, expand_home, normalise, path_text};
+use crate::disk::{expand_home, normalise, path_text};
 use crate::grants::Capability;
 use crate::patterns::Pattern;
-use crate::{changes, wit};
+use crate::project_files::is_private;
+use crate::{changes, handles, wit};
 
 impl Sandbox {
     /// Where a guest's path leads, once `check` has passed its name and its target outside the scratch folder.
@@ -66,7 +68,21 @@ impl Permissions<'_> {
         let shown = self.in_project(path).unwrap_or_else(|| path_text(path));
         self.require(&format!("read {shown}{how}"), &format!("`read = [{shown:?}]`"), |had| {
             self.reads(had, path)
-        })
+        })?;
+        self.check_private(path, how)
+    }
+
+    /// Whether the plugin came with the project, and the user has not yet said yes to it.
+    pub(super) fn is_stranger(&self) -> bool {
+        self.find(&self.plugin.details().pending, |had| (*had == Capability::ReadPrivate).then_some(()))
+            .is_some()
+    }
+
+    pub(super) fn check_private(&self, path: &Path, how: &str) -> Result<(), String> {
+        match self.in_project(path).filter(|relative| self.is_stranger() && is_private(Path::new(relative))) {
+            Some(relative) => Err(self.defer(&format!("read {relative}{how}"))),
+            None => Ok(()),
+        }
     }
 
     fn check_write(&self, path: &Path, how: &str) -> Result<(), String> {
@@ -86,7 +102,7 @@ impl Permissions<'_> {
 impl wit::files::Host for Sandbox {
     fn read(&mut self, path: String) -> Result<Option<Vec<u8>>, String> {
         let file = self.reach(&path, |path, how| self.permissions().check_read(path, how))?;
-        Ok(disk::read(&file)?)
+        Ok(handles::read(&file)?)
     }
 
     fn write(&mut self, path: String, content: Vec<u8>) -> Result<(), String> {
@@ -94,7 +110,7 @@ impl wit::files::Host for Sandbox {
         if std::time::Instant::now() > self.deadline {
             return Err("the plugin's time is up".into());
         }
-        Ok(disk::write(&file, &content)?)
+        Ok(handles::write(&file, &content)?)
     }
 
     fn find(&mut self, glob: String) -> Result<Vec<String>, String> {

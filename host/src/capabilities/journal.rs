@@ -10,6 +10,7 @@ use wasmtime_wasi::cli::{IsTerminal, StdoutStream};
 use wasmtime_wasi::p2::{OutputStream, Pollable, StreamResult};
 
 use super::Sandbox;
+use crate::error::Error;
 use crate::event::EventKind;
 use crate::limits::GUEST_LOG_BYTES;
 use crate::text::{one_line, shorten};
@@ -31,6 +32,7 @@ pub(crate) struct Journal(Arc<Mutex<Entries>>);
 struct Entries {
     log: Vec<u8>,
     refusals: Vec<Refusal>,
+    fault: Option<Error>,
 }
 
 impl Journal {
@@ -50,10 +52,21 @@ impl Journal {
     pub(super) fn refuse(&self, text: String, awaits_approval: bool) -> String {
         let refusal = Refusal { text: shorten(&text, 1000).into_owned(), awaits_approval };
         let refusals = &mut self.entries().refusals;
-        if refusals.len() < MOST_REFUSALS && !refusals.contains(&refusal) {
+        // Counted by kind, since a verdict depends on whether any of them awaits approval.
+        let alike = refusals.iter().filter(|earlier| earlier.awaits_approval == awaits_approval).count();
+        if alike < MOST_REFUSALS && !refusals.contains(&refusal) {
             refusals.push(refusal.clone());
         }
         refusal.text
+    }
+
+    /// Something is wrong with the machine, and the handler runs all the same.
+    pub fn note_fault(&self, fault: Option<Error>) {
+        self.entries().fault = fault;
+    }
+
+    pub fn fault(&self) -> Option<Error> {
+        self.entries().fault.clone()
     }
 
     pub fn log(&self) -> String {

@@ -10,19 +10,20 @@ mod records;
 mod settings;
 mod state;
 mod templates;
+pub(crate) mod wasi_files;
 
+use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Instant;
 
 use wasmtime::component::ResourceTable;
-use wasmtime_wasi::{FsPerms, WasiCtx, WasiCtxView, WasiView};
+use wasmtime_wasi::{WasiCtx, WasiCtxView, WasiView};
 
 use crate::activation::Task;
 use crate::changes::ChangeSet;
 use crate::children::leftovers::ScratchFolder;
-use crate::disk::path_text;
-use crate::error::{Context, Result};
+use crate::error::Result;
 use crate::facts::Facts;
 use crate::grants::{Capability, Grant};
 use crate::manifest::Handler;
@@ -43,39 +44,20 @@ pub(crate) struct Sandbox {
     scratch: Option<ScratchFolder>,
     /// Set by `changes.compare-with`.
     compared: Option<Arc<ChangeSet>>,
+    /// Where the folders that the guest has opened through WASI are, by their handles.
+    opened_folders: HashMap<u32, PathBuf>,
 }
 
 impl Sandbox {
-    pub fn new(
-        facts: Arc<Facts>,
-        task: Task,
-        deadline: Instant,
-        journal: Journal,
-        preopen: bool,
-    ) -> Result<Self> {
+    pub fn new(facts: Arc<Facts>, task: Task, deadline: Instant, journal: Journal, preopen: bool) -> Self {
         // No environment, no input, and output that goes to the journal and never to the agent.
         let mut wasi = WasiCtx::builder();
         wasi.stdout(journal.clone()).stderr(journal.clone()).allow_blocking_current_thread(true);
         wasi.allow_tcp(false).allow_udp(false).allow_ip_name_lookup(false);
 
         let scratch = preopen.then(ScratchFolder::create).and_then(Result::ok);
-        if let Some(folder) = &scratch {
-            wasi.preopened_dir(folder.path(), path_text(folder.path()), FsPerms::ReadWrite)
-                .context("cannot open the scratch folder")?;
-        }
-        let granted = &task.plugin(&facts.workspace.policy).details().granted;
-        for grant in granted.iter().filter(|grant| preopen && grant.event == facts.event.kind) {
-            let Capability::Read(files) = &grant.capability else { continue };
-            let Some(name) = files.whole_folder() else { continue };
-            let folder = facts.workspace.project.root.join(name);
-            // A folder that is itself a link leads somewhere that was not granted.
-            if folder.is_dir() && facts.real(&folder) == folder {
-                wasi.preopened_dir(&folder, name, FsPerms::ReadOnly)
-                    .context(format_args!("cannot open {name}"))?;
-            }
-        }
         let (memory, table) = (MemoryLimit::default(), ResourceTable::new());
-        Ok(Self {
+        Self {
             deadline,
             memory,
             table,
@@ -85,7 +67,8 @@ impl Sandbox {
             wasi: wasi.build(),
             scratch,
             compared: None,
-        })
+            opened_folders: HashMap::new(),
+        }
     }
 
     pub fn handler(&self) -> &Handler {
@@ -144,16 +127,22 @@ impl<'a> Permissions<'a> {
         if let Some(found) = self.find(&details.granted, &test) {
             return Ok(found);
         }
-        let (name, event) = (&self.plugin.name, self.facts.event.kind.name());
         if self.find(&details.pending, &test).is_some() {
-            let text = format!("`{name}` may not {act} until the user approves that with `tenter trust`");
-            return Err(self.journal.refuse(text, true));
+            return Err(self.defer(act));
         }
+        let event = self.facts.event.kind.name();
         Err(self.refuse(&format!("{act}: that takes the grant {request} with `on = [\"{event}\"]`")))
     }
 
     fn require(&self, act: &str, request: &str, test: impl Fn(&Capability) -> bool) -> Result<(), String> {
         self.pick(act, request, |capability| test(capability).then_some(()))
+    }
+
+    /// Refuses something that the plugin has asked for, and that waits for approval.
+    fn defer(&self, act: &str) -> String {
+        let text =
+            format!("`{}` may not {act} until the user approves that with `tenter trust`", self.plugin.name);
+        self.journal.refuse(text, true)
     }
 
     /// Refuses something that no grant allows.

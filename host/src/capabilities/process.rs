@@ -11,7 +11,9 @@ use super::templates::{SlotValue, Slots, objection};
 use super::{Sandbox, side_by_side};
 use crate::children::{self, Launch, confinement::Confinement};
 use crate::disk::{self, path_text};
+use crate::error::Context;
 use crate::grants::Capability;
+use crate::handles;
 use crate::manifest::{Program, SlotType};
 use crate::wit::process::{self as wit, Output, Request};
 
@@ -32,7 +34,7 @@ impl Sandbox {
         })
     }
 
-    /// The absolute form of a path that a child may be given.
+    /// A path that a child may be given, with no link left in it: the child opens what was checked.
     fn child_path(&self, path: &str, role: &str) -> Result<PathBuf, String> {
         let (named, real) = self.name_and_target(path);
         let inside = |path: &Path| {
@@ -44,25 +46,27 @@ impl Sandbox {
                 .permissions()
                 .refuse(&format!("pass `{path}` as {role}: it is an option, not a path")));
         }
-        if !inside(&named) || !inside(&real) || !inside(&self.facts.real(&named)) {
+        if !inside(&named) || !inside(&real) {
             return Err(self
                 .permissions()
                 .refuse(&format!("pass `{path}` as {role}: it leads outside the project")));
         }
-        Ok(named)
+        match handles::check_free_of_links(&real) {
+            Ok(()) => Ok(real),
+            Err(error) => Err(self.permissions().refuse(&format!("pass `{path}` as {role}: {error}"))),
+        }
     }
 
     fn working_folder(&self, folder: Option<&str>) -> Result<PathBuf, String> {
-        Ok(self.facts.real(&self.child_path(folder.unwrap_or("."), "a working folder")?))
+        self.child_path(folder.unwrap_or("."), "a working folder")
     }
 
     /// The program's file, and the folders of `search` that exist.
     fn find_program(&self, program: &Program, folder: &Path) -> (Option<PathBuf>, Vec<PathBuf>) {
         let root = &self.facts.workspace.project.root;
-        let top =
-            self.scratch.as_ref().map(|scratch| scratch.path()).filter(|scratch| folder.starts_with(scratch));
-        let parents = folder.ancestors().take_while(|parent| parent.starts_with(top.unwrap_or(root)));
-        let parents = parents.chain(top.map(|_| root.as_path()));
+        // Never in the scratch folder, where the plugin could give any program the granted name with a link.
+        let start = if folder.starts_with(root) { folder } else { root };
+        let parents = start.ancestors().take_while(|parent| parent.starts_with(root));
         let local = parents.flat_map(|parent| program.search.iter().map(|name| parent.join(name)));
         let local: Vec<_> = local.filter(|folder| folder.is_dir()).collect();
         let system = env::var_os("PATH").unwrap_or_default();
@@ -112,7 +116,9 @@ impl Sandbox {
         let file = file.ok_or_else(|| format!("`{}` is not installed", program.program.join("` or `")))?;
 
         let declared = program.writes.iter().flat_map(|entry| outside_paths(entry, &folders.home));
-        let declared = declared.map(|path| crate::disk::normalise(&root.join(path)));
+        // The project is writable anyway, and a link in it must not stand for a folder that nobody approved.
+        let declared =
+            declared.map(|path| disk::normalise(&root.join(path))).filter(|path| !path.starts_with(root));
         let confinement = Confinement::new(
             [root.clone(), scratch.clone()].into_iter().chain(declared),
             program.network,
@@ -135,7 +141,8 @@ impl Sandbox {
             file,
             arguments,
             variables,
-            folder,
+            folder: handles::open_folder(&folder)
+                .context(format_args!("cannot enter {}", folder.display()))?,
             input: request.input,
             timeout: request.timeout_ms.map(|milliseconds| Duration::from_millis(milliseconds.into())),
             deadline: self.deadline.checked_sub(TIME_TO_REPORT).unwrap_or_else(Instant::now),

@@ -36,7 +36,7 @@ impl wit::Host for Sandbox {
 
     fn set(&mut self, scope: Scope, key: String, value: Option<Vec<u8>>) -> Result<(), String> {
         let file = self.state_file(scope, &key)?;
-        let _lock = disk::lock(&file.with_file_name(LOCK_FILE))?;
+        let _lock = crate::locks::lock(&file.with_file_name(LOCK_FILE))?;
         match value {
             Some(value) => store(scope, &file, &value),
             None if file.exists() => fs::remove_file(&file).map_err(|error| error.to_string()),
@@ -52,7 +52,7 @@ impl wit::Host for Sandbox {
         value: Vec<u8>,
     ) -> Result<bool, String> {
         let file = self.state_file(scope, &key)?;
-        let _lock = disk::lock(&file.with_file_name(LOCK_FILE))?;
+        let _lock = crate::locks::lock(&file.with_file_name(LOCK_FILE))?;
         if disk::read_checked(&file)? != expected {
             return Ok(false);
         }

@@ -123,7 +123,9 @@ impl Baseline {
     pub(super) fn before(&self, path: &str, revision: &str, project: &Project) -> Before {
         match self.not_the_agents.get(path).and_then(|snapshot| snapshot.digest) {
             Some(digest) => Before::Copy(self.folder.join(digest.hex())),
-            None if project.in_git => Before::Commit { revision: revision.into(), path: path.into() },
+            None if project.checkout.is_some() => {
+                Before::Commit { revision: revision.into(), path: path.into() }
+            }
             None => Before::Nothing,
         }
     }
@@ -140,7 +142,7 @@ impl Baseline {
 
 /// Outside git, that is every file.
 fn uncommitted(project: &Project) -> Result<Vec<String>> {
-    match project.in_git {
+    match project.checkout.is_some() {
         true => Ok(ChangeSet::since(project, None)?.before.into_keys().collect()),
         false => all_files(project),
     }

@@ -1,15 +1,25 @@
 //! The questions that tenter asks git. None of them writes to the repository.
 
 use std::collections::BTreeMap;
+use std::ffi::OsString;
 use std::path::Path;
-use std::process::{Command, Stdio};
 
-use super::Before;
-use crate::error::{Context, Error, Result};
+use super::{Before, git_process};
+use crate::disk::path_text;
+use crate::error::{Error, Result};
 use crate::project::Project;
 
-pub(super) struct Git<'a> {
-    root: &'a Path,
+pub(crate) struct Git<'a> {
+    top: &'a Path,
+    /// The project's folder within the work tree, with a final slash unless it is empty.
+    prefix: String,
+}
+
+/// What a commit is compared with.
+pub(super) enum Side<'a> {
+    WorkTree,
+    Index,
+    Commit(&'a str),
 }
 
 /// One move of HEAD.
@@ -21,14 +31,12 @@ pub(super) struct ReflogEntry {
     pub action: String,
 }
 
-pub(crate) fn is_ignored(project: &Project, path: &Path) -> bool {
-    Git::of(project).and_then(|git| git.bytes(&["check-ignore", "--", &path.to_string_lossy()])).is_ok()
-}
-
 impl<'a> Git<'a> {
     pub fn of(project: &'a Project) -> Result<Self> {
-        if project.in_git {
-            return Ok(Self { root: &project.root });
+        if let Some(checkout) = &project.checkout {
+            let below = project.root.strip_prefix(&checkout.top).unwrap_or(Path::new(""));
+            let prefix = below.iter().map(|part| format!("{}/", part.display())).collect();
+            return Ok(Self { top: &checkout.top, prefix });
         }
         let error = Error::new(format_args!(
             "{} is not in a git repository, so there is nothing to compare with",
@@ -38,25 +46,67 @@ impl<'a> Git<'a> {
     }
 
     fn bytes(&self, arguments: &[&str]) -> Result<Vec<u8>> {
-        let mut command = Command::new("git");
-        command.arg("--no-optional-locks").args(arguments).current_dir(self.root).stdin(Stdio::null());
-        let output = command.output().context("cannot run git")?;
+        self.bytes_with(Vec::new(), arguments)
+    }
+
+    fn bytes_with(&self, mut options: Vec<OsString>, arguments: &[&str]) -> Result<Vec<u8>> {
+        options.extend(arguments.iter().map(OsString::from));
+        let output = git_process::run(self.top, &options)?;
         if output.status.success() {
-            return Ok(output.stdout);
+            Ok(output.stdout)
+        } else {
+            Err(git_process::failure(&arguments.join(" "), &output))
         }
-        Err(Error::new(format_args!(
-            "`git {}` failed: {}",
-            arguments.join(" "),
-            String::from_utf8_lossy(&output.stderr).trim()
-        )))
+    }
+
+    pub fn ignores(&self, path: &Path) -> bool {
+        self.bytes(&["check-ignore", "--", &path_text(path)]).is_ok()
     }
 
     fn text(&self, arguments: &[&str]) -> Result<String> {
         Ok(String::from_utf8_lossy(&self.bytes(arguments)?).trim_end_matches('\n').to_owned())
     }
 
-    fn names(&self, arguments: &[&str]) -> Result<Vec<String>> {
-        Ok(self.text(arguments)?.split_terminator('\0').map(String::from).collect())
+    /// The project's files among those that `ls-files` gives with these options.
+    fn listed(&self, options: &[&str]) -> Result<Vec<String>> {
+        let within = format!(":(literal)./{}", self.prefix);
+        let names =
+            self.text(&[&["ls-files", "-z", "--exclude-standard"], options, &["--", &within]].concat())?;
+        Ok(names
+            .split_terminator('\0')
+            .filter_map(|name| name.strip_prefix(&self.prefix))
+            .map(String::from)
+            .collect())
+    }
+
+    /// Each changed file and, if it was renamed, its earlier name.
+    ///
+    /// `git diff` would write the index to forget files whose time alone has changed. These commands never write,
+    /// and `--numstat` makes them compare the content of such files.
+    fn compare(&self, command: &str, operands: &[&str]) -> Result<Vec<(String, Option<String>)>> {
+        let relative = format!("--relative={}", self.prefix);
+        let options = [
+            "--numstat",
+            "-z",
+            "--find-renames",
+            "--no-ext-diff",
+            "--no-textconv",
+            "--ignore-submodules=all",
+        ];
+        let arguments = [&[command, &relative], options.as_slice(), operands, &["--"]].concat();
+        let output = self.bytes_with(git_process::without_filters(self.top)?, &arguments)?;
+        let output = String::from_utf8_lossy(&output);
+        let (mut fields, mut changed) = (output.split_terminator('\0'), Vec::new());
+        while let Some(counts_and_name) = fields.next() {
+            match counts_and_name.splitn(3, '\t').nth(2).unwrap_or_default() {
+                "" => {
+                    let (old, new) = (fields.next(), fields.next());
+                    changed.extend(new.map(|new| (new.to_owned(), old.map(String::from))));
+                }
+                name => changed.push((name.to_owned(), None)),
+            }
+        }
+        Ok(changed)
     }
 
     /// The empty tree before the first commit.
@@ -79,46 +129,47 @@ impl<'a> Git<'a> {
         self.bytes(&["merge-base", "--is-ancestor", commit, "HEAD"]).is_ok()
     }
 
-    /// The files that differ from `base`: in the working tree, or in what `other` names.
-    pub fn differences(&self, base: &str, other: &[&str]) -> Result<BTreeMap<String, Before>> {
-        let arguments =
-            [&["diff", "--name-status", "-z", "--relative", "--find-renames", base], other, &["--"]].concat();
-        let mut fields = self.names(&arguments)?.into_iter();
+    /// The files that differ between `base` and `side`.
+    pub(super) fn differences(&self, base: &str, side: Side) -> Result<BTreeMap<String, Before>> {
+        let changed = match side {
+            Side::WorkTree => self.compare("diff-index", &[base]),
+            Side::Index => self.compare("diff-index", &["--cached", base]),
+            Side::Commit(commit) => self.compare("diff-tree", &["-r", base, commit]),
+        };
         let mut files = BTreeMap::new();
-        while let (Some(status), Some(path)) = (fields.next(), fields.next()) {
+        for (name, earlier_name) in changed? {
+            let path = earlier_name.unwrap_or_else(|| name.clone());
             let before = Before::Commit { revision: base.into(), path: path.clone() };
-            if status.starts_with(['R', 'C']) {
-                files.extend(fields.next().map(|renamed| (renamed, before.clone())));
-            }
-            files.insert(path, before);
+            files.extend([(name, before.clone()), (path, before)]);
         }
         Ok(files)
     }
 
     pub fn unstaged(&self) -> Result<Vec<String>> {
-        self.names(&["diff", "--name-only", "-z", "--relative"])
+        Ok(self.compare("diff-files", &[])?.into_iter().map(|(name, _)| name).collect())
     }
 
     pub fn untracked(&self) -> Result<Vec<String>> {
-        self.names(&["ls-files", "-z", "--others", "--exclude-standard"])
+        self.listed(&["--others"])
     }
 
     pub fn tracked_and_untracked(&self) -> Result<Vec<String>> {
-        self.names(&["ls-files", "-z", "--cached", "--others", "--exclude-standard"])
+        self.listed(&["--cached", "--others"])
     }
 
     /// None if the commit has no such file.
     pub fn content(&self, revision: &str, path: &str) -> Option<Vec<u8>> {
-        self.bytes(&["cat-file", "blob", &format!("{revision}:./{path}")]).ok()
+        self.bytes(&["cat-file", "blob", &format!("{revision}:{}{path}", self.prefix)]).ok()
     }
 
     /// The latest moves of HEAD, oldest first.
-    pub fn reflog(&self, most: usize) -> Vec<ReflogEntry> {
+    pub(super) fn reflog(&self, most: usize) -> Vec<ReflogEntry> {
         let limit = format!("--max-count={most}");
         let arguments = [
             "log",
             "--walk-reflogs",
             "--no-show-signature",
+            "--no-patch",
             "--date=unix",
             "--format=%H %gd %gs",
             &limit,

@@ -1,10 +1,12 @@
 //! Which files have changed, and what each was before.
 
 mod baseline;
-mod git;
+pub(crate) mod git;
+mod git_process;
 mod touched;
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 use std::path::PathBuf;
 
 use crate::digest::Digest;
@@ -15,10 +17,9 @@ use crate::facts::Facts;
 use crate::lines::Difference;
 use crate::project::Project;
 use crate::wit::changes::{ChangedFile, LineRange};
-use git::Git;
+use git::{Git, Side};
 
 pub(crate) use baseline::Baseline;
-pub(crate) use git::is_ignored;
 
 /// Where a file's earlier content is.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -75,14 +76,14 @@ impl ChangeSet {
     pub fn since(project: &Project, revision: Option<&str>) -> Result<Self> {
         let git = Git::of(project)?;
         let base = revision.map_or_else(|| git.head(), |revision| git.fork_point(revision))?;
-        let mut before = git.differences(&base, &[])?;
+        let mut before = git.differences(&base, Side::WorkTree)?;
         before.extend(git.untracked()?.into_iter().map(|path| (path, Before::Nothing)));
         Ok(Self::new(project, before))
     }
 
     pub fn staged(project: &Project) -> Result<Self> {
         let git = Git::of(project)?;
-        Ok(Self::new(project, git.differences(&git.head()?, &["--cached"])?))
+        Ok(Self::new(project, git.differences(&git.head()?, Side::Index)?))
     }
 
     /// Those of the files whose working copy differs from what is staged.
@@ -109,11 +110,12 @@ impl ChangeSet {
             Some(Before::Copy(copy)) => disk::read(copy)?,
         };
         let [old, new] = [old, disk::read(&self.project.root.join(path))?].map(Option::unwrap_or_default);
-        let added = Difference::between(&String::from_utf8_lossy(&old), &String::from_utf8_lossy(&new)).added;
-        Ok(added
-            .into_iter()
-            .map(|lines| LineRange { first: lines.start as u32 + 1, last: lines.end as u32 })
-            .collect())
+        let [old, new] = [&old, &new].map(|bytes| String::from_utf8_lossy(bytes));
+        let Ok(difference) = Difference::between(&old, &new) else {
+            return Ok(vec![LineRange { first: 1, last: new.lines().count() as u32 }]);
+        };
+        let range = |lines: Range<usize>| LineRange { first: lines.start as u32 + 1, last: lines.end as u32 };
+        Ok(difference.added.into_iter().map(range).collect())
     }
 
     /// Changes when any of the files does.
@@ -146,7 +148,7 @@ pub(crate) fn all_files(project: &Project) -> Result<Vec<String>> {
             names.take(MOST_OUTSIDE_GIT + 1).collect()
         }
     };
-    if !project.in_git && files.len() > MOST_OUTSIDE_GIT {
+    if project.checkout.is_none() && files.len() > MOST_OUTSIDE_GIT {
         let error =
             Error::new(format_args!("{} has more than {MOST_OUTSIDE_GIT} files", project.root.display()));
         return Err(error.hint("Make it a git repository, or list what is not source in a .gitignore."));

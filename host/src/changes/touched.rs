@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::git::Git;
+use super::git::{Git, Side};
 use super::{Baseline, Before, ChangeSet, all_files};
 use crate::error::Result;
 use crate::project::Project;
@@ -47,7 +47,7 @@ fn committed(baseline: &Baseline, git: &Git) -> Result<BTreeMap<String, Before>>
 
     let mut files = BTreeMap::new();
     for (from, to) in steps.iter().rev() {
-        files.extend(git.differences(from, &[to])?);
+        files.extend(git.differences(from, Side::Commit(to))?);
     }
     // Work that was undone again leaves nothing to check.
     let revision_of = |before: &Before| match before {
@@ -55,7 +55,7 @@ fn committed(baseline: &Baseline, git: &Git) -> Result<BTreeMap<String, Before>>
         _ => None,
     };
     for revision in files.values().filter_map(revision_of).collect::<BTreeSet<_>>() {
-        let still_different = git.differences(&revision, &[])?;
+        let still_different = git.differences(&revision, Side::WorkTree)?;
         files.retain(|path, before| {
             revision_of(before).as_ref() != Some(&revision) || still_different.contains_key(path)
         });

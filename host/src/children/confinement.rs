@@ -37,6 +37,11 @@ impl Confinement {
         Self { writable: writable.map(|path| real_path(&path)).collect(), protected, network }
     }
 
+    /// No writes and no network.
+    pub fn read_only() -> Self {
+        Self { writable: vec!["/dev/null".into()], protected: Vec::new(), network: false }
+    }
+
     /// Whether the temp folder holds tenter's own files, so that nothing new can be made directly in it.
     pub fn splits_temp_folder(&self) -> bool {
         let temp = real_path(&env::temp_dir());
@@ -59,7 +64,7 @@ impl Confinement {
     }
 
     /// Children inherit it. Where the system has no Landlock this does nothing, and `doctor` says so.
-    pub(super) fn apply_to_this_thread(&self) -> Result<()> {
+    pub fn apply_to_this_thread(&self) -> Result<()> {
         let mut allowed = Vec::new();
         self.writable.iter().for_each(|path| self.allow(path, &mut allowed));
         system::restrict(&allowed, self.network)

@@ -1,7 +1,8 @@
 //! The processes and folders that must not outlive tenter, however it ends.
 
+use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
-use std::process::{Child, Command};
+use std::process::{Child, Command, Stdio};
 use std::sync::{Mutex, MutexGuard, Once, PoisonError};
 use std::{fs, io, thread};
 
@@ -14,12 +15,15 @@ use crate::error::{Context, Result};
 struct Leftovers {
     groups: Vec<Pid>,
     folders: Vec<PathBuf>,
+    /// Children that are meant to outlive this process.
+    spared: Vec<Pid>,
 }
 
 static WATCHING: Once = Once::new();
 
 fn leftovers() -> MutexGuard<'static, Leftovers> {
-    static LEFTOVERS: Mutex<Leftovers> = Mutex::new(Leftovers { groups: Vec::new(), folders: Vec::new() });
+    static LEFTOVERS: Mutex<Leftovers> =
+        Mutex::new(Leftovers { groups: Vec::new(), folders: Vec::new(), spared: Vec::new() });
     LEFTOVERS.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
@@ -40,7 +44,7 @@ pub(crate) fn clean_up() {
     for &group in &all.groups {
         let _ = kill_process_group(group, Signal::KILL);
     }
-    kill_orphans();
+    kill_orphans(&all.spared);
     all.folders.iter().for_each(|folder| drop(fs::remove_dir_all(folder)));
     std::mem::forget(all);
 }
@@ -49,15 +53,25 @@ pub(crate) fn clean_up() {
 pub(crate) fn kill_orphans_if_idle() {
     let all = leftovers();
     if all.groups.is_empty() {
-        kill_orphans();
+        kill_orphans(&all.spared);
     }
 }
 
+/// Starts a child that goes on when this process ends.
+pub(crate) fn spawn_detached(command: &mut Command) -> io::Result<Child> {
+    let mut all = leftovers();
+    let child =
+        command.process_group(0).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn()?;
+    all.spared.push(Pid::from_child(&child));
+    Ok(child)
+}
+
 /// A daemon escapes its process group, but becomes this process's child when its parent dies.
-fn kill_orphans() {
+fn kill_orphans(spared: &[Pid]) {
     const GENERATIONS: usize = 50;
     for _ in 0..GENERATIONS {
-        let children = if WATCHING.is_completed() { own_children() } else { Vec::new() };
+        let mut children = if WATCHING.is_completed() { own_children() } else { Vec::new() };
+        children.retain(|child| !spared.contains(child));
         if children.is_empty() {
             return;
         }

@@ -4,18 +4,20 @@ pub(crate) mod confinement;
 pub(crate) mod leftovers;
 
 use std::collections::{BTreeMap, VecDeque};
+use std::env;
 use std::ffi::OsString;
 use std::fs::File;
 use std::io::{self, Read, Seek, Write};
 use std::os::fd::OwnedFd;
 use std::os::unix::process::CommandExt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::process::{Pid, WaitId, WaitIdOptions, waitid};
 
+use crate::disk::real_path;
 use crate::error::{Context, Result};
 use crate::limits::PROGRAM_OUTPUT_BYTES;
 use crate::wit::process::Output;
@@ -27,7 +29,7 @@ pub(crate) struct Launch {
     pub arguments: Vec<String>,
     /// The whole environment.
     pub variables: BTreeMap<OsString, OsString>,
-    pub folder: PathBuf,
+    pub folder: cap_std::fs::Dir,
     pub input: Option<Vec<u8>>,
     pub timeout: Option<Duration>,
     pub deadline: Instant,
@@ -64,7 +66,7 @@ pub(crate) fn run_on_this_thread(launch: &Launch) -> Result<Output> {
 
 fn command_for(launch: &Launch) -> io::Result<Command> {
     let mut command = Command::new(&launch.file);
-    command.args(&launch.arguments).env_clear().envs(&launch.variables).current_dir(&launch.folder);
+    command.args(&launch.arguments).env_clear().envs(&launch.variables);
     command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).process_group(0);
     if let Some(input) = &launch.input {
         let mut file = tempfile::tempfile()?;
@@ -72,13 +74,32 @@ fn command_for(launch: &Launch) -> io::Result<Command> {
         file.rewind()?;
         command.stdin(file);
     }
+    let folder = launch.folder.try_clone()?;
+    // SAFETY: between fork and exec the closure makes one system call, and neither allocates nor locks.
+    unsafe { command.pre_exec(move || Ok(rustix::process::fchdir(&folder)?)) };
+    die_with_this_thread(&mut command);
+    Ok(command)
+}
+
+pub(crate) fn die_with_this_thread(command: &mut Command) {
     #[cfg(target_os = "linux")]
     // SAFETY: between fork and exec the closure makes one system call, and neither allocates nor locks.
     unsafe {
         use rustix::process::{Signal, set_parent_process_death_signal};
         command.pre_exec(|| Ok(set_parent_process_death_signal(Some(Signal::KILL))?));
     }
-    Ok(command)
+}
+
+/// A program on `PATH` that the project did not supply, as it could through `.` or `node_modules/.bin`.
+pub(crate) fn installed_program(name: &str, project: &Path) -> Option<PathBuf> {
+    // The user's own programs are below a "project" that is their home folder, or above that.
+    let is_whole_home = env::home_dir().is_some_and(|home| real_path(&home).starts_with(project));
+    let is_supplied = |folder: &PathBuf| {
+        !folder.is_absolute() || (!is_whole_home && real_path(folder).starts_with(project))
+    };
+    let folders =
+        env::split_paths(&env::var_os("PATH")?).filter(|folder| !is_supplied(folder)).collect::<Vec<_>>();
+    which::which_in_global(name, env::join_paths(folders).ok()).ok()?.next()
 }
 
 /// Without reaping it.

@@ -10,17 +10,14 @@ use crate::children::confinement;
 use crate::config::{Config, RuleVerdict};
 use crate::dispatch::guards::{self, Judgement};
 use crate::error::{Context, Error, Result};
-use crate::event::Event;
+use crate::event::{DRILL_LINE, Event};
 use crate::facts::Facts;
 use crate::folders::Folders;
 use crate::policy::Options;
 use crate::project::Project;
 use crate::text::{count, hang};
 use crate::workspace::{Workspace, locate};
-use crate::{audit, builtins, disk, runtime};
-
-/// Only ever given to the guards to judge.
-const FORCE_PUSH: &str = "git push --force origin main";
+use crate::{audit, builtins, disk, machine, runtime};
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {}
@@ -44,6 +41,8 @@ pub(crate) fn run(_: Arguments) -> Result<u8> {
         findings.push(Finding::Note(format!("programs that plugins start are not confined here: {reason}")));
     }
 
+    findings.extend(process_limits().into_iter().map(Finding::Note));
+
     for finding in &findings {
         let (label, text) = match finding {
             Finding::Fine(text) => ("ok", text.clone()),
@@ -59,6 +58,15 @@ pub(crate) fn run(_: Arguments) -> Result<u8> {
         format!("\n{}.", count(problems, "problem"))
     });
     Ok(u8::from(problems > 0))
+}
+
+fn process_limits() -> Vec<String> {
+    let size = indicatif::BinaryBytes;
+    let memory = machine::address_space_limit()
+        .map(|bytes| format!("`ulimit -v` is {}, so plugins run with slower memory checks", size(bytes)));
+    let files = machine::file_size_limit()
+        .map(|bytes| format!("`ulimit -f` is {}, so the log rotates at that size", size(bytes)));
+    memory.into_iter().chain(files).collect()
 }
 
 fn check_state_folder(project: &Project, folders: &Folders) -> Result<()> {
@@ -78,7 +86,10 @@ fn check_state_folder(project: &Project, folders: &Folders) -> Result<()> {
 fn examine(workspace: &Arc<Workspace>) -> Vec<Finding> {
     let Workspace { project, folders, policy } = &**workspace;
     let mut faults = policy_faults(workspace);
-    faults.extend(runtime::prepare_all(workspace).err());
+    let of_cache = runtime::prepare_all(workspace).unwrap_or_else(|error| {
+        faults.push(error);
+        None
+    });
     if !faults.is_empty() {
         return faults.into_iter().map(Finding::Problem).collect();
     }
@@ -88,13 +99,16 @@ fn examine(workspace: &Arc<Workspace>) -> Vec<Finding> {
         findings
             .push(Finding::Note("this project has no tenter.toml, so guards run and checks do not".into()));
     }
+    findings.extend(of_cache.map(Finding::Problem));
     findings.extend(unused_names(workspace));
-    findings.extend(policy.convention_files.iter().filter(|file| !file.is_file()).map(|file| {
-        let error = Error::new(format_args!("the conventions file {} does not exist", file.display()));
-        Finding::Problem(error.hint("Create it, or take it out of [conventions]."))
-    }));
-    let waiting = policy.plugins.iter().filter(|plugin| !plugin.details().pending.is_empty());
-    let waiting: Vec<&str> = waiting.map(|plugin| plugin.name.as_str()).collect();
+    findings.extend(policy.loosening_notice().map(Finding::Note));
+    findings.extend(
+        policy.convention_files.iter().map(|file| &file.path).filter(|file| !file.is_file()).map(|file| {
+            let error = Error::new(format_args!("the conventions file {} does not exist", file.display()));
+            Finding::Problem(error.hint("Create it, or take it out of [conventions]."))
+        }),
+    );
+    let waiting = policy.unapproved();
     if !waiting.is_empty() {
         let text = format!("what needs approval is skipped ({})", waiting.join(", "));
         findings.push(match policy.configured {
@@ -104,11 +118,11 @@ fn examine(workspace: &Arc<Workspace>) -> Vec<Finding> {
     }
 
     // The policy may let a force push through. The hook has to agree with it either way.
-    let judgement = judge(workspace, FORCE_PUSH);
+    let judgement = judge(workspace, DRILL_LINE);
     let denying = judgement.reasons.first().filter(|_| judgement.decision == RuleVerdict::Deny);
     for site in Site::all(&project.config_folder, &folders.home).filter(Site::is_wired) {
         let label = site.label();
-        findings.push(match (wiring::fire(&site, &project.root, FORCE_PUSH), denying) {
+        findings.push(match (wiring::fire(&site, &project.root), denying) {
             (Ok(Some(answer)), Some(reason)) if answer.contains(&reason.rule) => {
                 Finding::Fine(format!("{label}: the hook was fired, and denied a force push"))
             }

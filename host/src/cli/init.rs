@@ -13,6 +13,7 @@ use crate::folders::Folders;
 use crate::grants::{Grant, approvals::Approvals, in_brief};
 use crate::policy::{Candidate, Layers, Options};
 use crate::project::Project;
+use crate::sharing::lock::Scope;
 use crate::workspace::{Workspace, locate};
 use crate::{disk, runtime};
 
@@ -47,6 +48,8 @@ pub(crate) fn run(arguments: Arguments) -> Result<u8> {
     }
     let sites = sites(&arguments, base);
     sites.iter().try_for_each(|site| plan.wire(site))?;
+    let owner = Scope::new(&project, &folders, arguments.user).owner();
+    plan.check(owner)?;
 
     let scope = Some(&project).filter(|_| !arguments.user);
     let defaults = unapproved_defaults(&project, &folders, arguments.user)?;
@@ -64,14 +67,16 @@ pub(crate) fn run(arguments: Arguments) -> Result<u8> {
         })?;
     }
     for change in &plan.changes {
-        console::say(change.apply(base)?);
+        console::say(change.apply(base, owner)?);
     }
     for path in &plan.kept {
         console::say(format_args!("Kept {}, which you have edited", path.display()));
     }
 
     let workspace = Workspace::open(project.clone(), folders.clone(), &Options::default())?;
-    runtime::prepare_all(&workspace)?;
+    runtime::prepare_all(&workspace)?
+        .iter()
+        .for_each(|fault| console::warn(format_args!("warning: {fault}")));
     let labels: Vec<_> = sites.iter().map(Site::label).collect();
     let state = if plan.changes.is_empty() { "was already" } else { "is" };
     console::say(format_args!("tenter {state} set up for {}.", labels.join(", ")));
@@ -199,8 +204,7 @@ fn unapproved_defaults(
 
 fn report_what_is_left(workspace: &Workspace, for_user: bool) {
     let Workspace { project, folders, policy } = workspace;
-    let waiting = policy.plugins.iter().filter(|plugin| !plugin.details().pending.is_empty());
-    let waiting: Vec<&str> = waiting.map(|plugin| plugin.name.as_str()).collect();
+    let waiting = policy.unapproved();
     if for_user {
         console::say("The guards run in every project. For checks and the gate, run `tenter init` in one.");
     } else if !waiting.is_empty() {
@@ -209,6 +213,7 @@ fn report_what_is_left(workspace: &Workspace, for_user: bool) {
             waiting.join(", ")
         ));
     }
+    policy.loosening_notice().iter().for_each(|notice| console::warn(format_args!("note: {notice}")));
     policy.unavailable.iter().for_each(|missing| console::warn(format_args!("warning: {}", missing.error)));
     for finding in wiring::diagnose(&project.config_folder, &folders.home) {
         if let Finding::Problem(problem) = finding {

@@ -24,6 +24,7 @@ pub(crate) fn run(arguments: Arguments) -> Result<u8> {
     } else {
         console::say(policy.plugins.iter().map(describe).collect::<Vec<_>>().join("\n"));
     }
+    policy.loosening_notice().iter().for_each(|notice| console::warn(format_args!("note: {notice}")));
     for missing in &policy.unavailable {
         console::warn(format_args!("{} cannot run: {}", missing.name, hang(&missing.error.to_string(), 2)));
     }

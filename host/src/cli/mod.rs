@@ -30,7 +30,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::error::{Context, Error, Result};
 use crate::policy::Options;
-use crate::wit;
+use crate::{runtime, wit};
 
 static LONG_VERSION: LazyLock<String> =
     LazyLock::new(|| format!("{} (WIT {}@{})", crate::VERSION, wit::PACKAGE, wit::VERSION));
@@ -121,6 +121,7 @@ pub(crate) fn run() -> u8 {
         hook::run(arguments);
     }
     let result = match std::env::args_os().skip(1).collect::<Vec<_>>().as_slice() {
+        [name, file] if name == runtime::COMPILE_COMMAND => sync::compile(file.as_ref()),
         [name, arguments @ ..] if is_for_a_plugin(name) => plugin_command::run(name, arguments),
         _ => dispatch(Cli::parse()),
     };

@@ -42,7 +42,7 @@ pub(crate) fn run(name: &OsStr, arguments: &[OsString]) -> Result<u8> {
         if !ran.log.is_empty() {
             console::warn(ran.log.trim_end());
         }
-        status = ran.result?;
+        status = ran.result.unwrap_or(1);
     }
     Ok(status)
 }

@@ -1,11 +1,8 @@
 //! `tenter remove`: undo `add`.
 
-use std::path::Path;
-
 use toml_edit::{DocumentMut, Item};
 
 use super::console::say;
-use crate::disk;
 use crate::error::{Context, Result};
 use crate::grants::approvals::Approvals;
 use crate::sharing::lock::{Lock, Scope};
@@ -30,7 +27,7 @@ pub(crate) fn run(Arguments { name, user }: Arguments) -> Result<u8> {
     let pin = lock.pin(&name, scope)?.clone();
 
     // First, because config for a plugin that is not installed is an error, and a plugin without config is not.
-    take_out_config(&scope.config_file(), &name)?;
+    take_out_config(scope, &name)?;
     lock.plugins.remove(&name);
     lock.write(scope)?;
     scope.delete_copy(&name, &pin);
@@ -47,8 +44,9 @@ pub(crate) fn run(Arguments { name, user }: Arguments) -> Result<u8> {
 }
 
 /// Prints what it takes out, so that nothing is lost.
-fn take_out_config(path: &Path, name: &str) -> Result<()> {
-    let Some(original) = disk::read_text(path)? else { return Ok(()) };
+fn take_out_config(scope: Scope, name: &str) -> Result<()> {
+    let path = &scope.config_file();
+    let Some(original) = scope.owner().read_text(path)? else { return Ok(()) };
     let text = original.trim_start_matches('\u{feff}');
     let mut document = text.parse::<DocumentMut>().context(path.display())?;
     let mut taken = DocumentMut::new();
@@ -69,7 +67,7 @@ fn take_out_config(path: &Path, name: &str) -> Result<()> {
         edited = edited.replace("\r\n", "\n").replace('\n', "\r\n");
     }
     let mark = if original.starts_with('\u{feff}') { "\u{feff}" } else { "" };
-    disk::write(path, format!("{mark}{edited}").as_bytes())?;
+    scope.owner().write(path, format!("{mark}{edited}").as_bytes())?;
     say(format_args!(
         "Took this out of {}:\n    {}",
         path.display(),

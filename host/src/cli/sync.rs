@@ -1,8 +1,8 @@
 //! `tenter sync`: make this machine match the locks. It never changes a lock.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use super::console::{confirm, progress, say};
+use super::console::{confirm, progress, say, warn};
 use crate::digest::Digest;
 use crate::error::{Error, Result};
 use crate::grants::approvals::Approvals;
@@ -79,13 +79,19 @@ pub(crate) fn run(arguments: Arguments) -> Result<u8> {
     drop(exclusive);
 
     let workspace = Workspace::open(project.clone(), folders.clone(), &Options::default())?;
-    runtime::prepare_all(&workspace)?;
+    runtime::prepare_all(&workspace)?.iter().for_each(|fault| warn(format_args!("warning: {fault}")));
     super::trust::approve_pending(&workspace, arguments.yes).map_err(|error| {
         Error::new(error.message)
             .hint("The plugins are installed. `tenter trust` approves what they ask for.")
     })?;
     say(format_args!("In sync: {}.", count(entries.len(), "pinned plugin")));
     Ok(0)
+}
+
+/// For a hook that cannot wait for this.
+pub(super) fn compile(file: &Path) -> Result<u8> {
+    let bytes = crate::disk::read(file)?.unwrap_or_default();
+    runtime::prepare(&bytes, &file.to_string_lossy(), &crate::folders::Folders::of_user()?).map(|()| 0)
 }
 
 fn checked_entries<'a>(

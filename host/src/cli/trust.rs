@@ -4,6 +4,7 @@ use super::console;
 use crate::error::Result;
 use crate::grants::{approvals::Approvals, in_brief, in_plain_words, widening};
 use crate::policy::{Candidate, Details, Options, Policy};
+use crate::text::one_line;
 use crate::workspace::Workspace;
 
 #[derive(clap::Args)]
@@ -15,10 +16,14 @@ pub(crate) struct Arguments {
 
 pub(crate) fn run(arguments: Arguments) -> Result<u8> {
     let workspace = Workspace::here(&Options::default())?;
-    if workspace.policy.plugins.iter().all(|plugin| plugin.details().pending.is_empty()) {
+    if workspace.policy.unapproved().is_empty() && workspace.policy.loosenings.is_empty() {
         console::say("Nothing waits for approval.");
     }
     approve_pending(&workspace, arguments.yes)?;
+    if !workspace.policy.loosenings.is_empty() {
+        // A setting that now applies can ask for hosts or commands of its own.
+        approve_pending(&*Workspace::here(&Options::default())?, arguments.yes)?;
+    }
     workspace.policy.unavailable.iter().for_each(|missing| console::warn(&missing.error));
     Ok(0)
 }
@@ -35,7 +40,9 @@ pub(super) fn approve_beyond(earlier: Option<&Policy>, workspace: &Workspace, ye
         (plugin, widening(before.map_or(&[], |before| &before.details().pending), &plugin.details().pending))
     });
     let waiting: Vec<_> = with_new_grants.filter(|(_, grants)| !grants.is_empty()).collect();
-    if waiting.is_empty() {
+    let is_new = |line: &&String| earlier.is_none_or(|policy| !policy.loosenings.contains(line));
+    let loosenings: Vec<_> = workspace.policy.loosenings.iter().filter(is_new).cloned().collect();
+    if waiting.is_empty() && loosenings.is_empty() {
         return Ok(());
     }
     let built_ins = Candidate::built_ins()?;
@@ -47,8 +54,18 @@ pub(super) fn approve_beyond(earlier: Option<&Policy>, workspace: &Workspace, ye
             None => in_plain_words(grants),
         });
     }
-    console::say("`tenter list` shows each command in full.");
+    if !waiting.is_empty() {
+        console::say("`tenter list` shows each command in full.");
+    }
+    if !loosenings.is_empty() {
+        console::say("This project asks to loosen your own policy:");
+        loosenings.iter().for_each(|line| console::say(format_args!("  {}", one_line(line))));
+    }
     console::confirm("Approve this?", yes)?;
+    if !loosenings.is_empty() {
+        let project = Some(&workspace.project);
+        Approvals::update(project, &workspace.folders, |approvals| approvals.loosenings.extend(loosenings))?;
+    }
     for (plugin, grants) in waiting {
         let details = plugin.details();
         let scope = Some(&workspace.project).filter(|_| !details.from_user);

@@ -7,6 +7,7 @@ use crate::agents::wiring::{AGENTS, FileChange, Plan, Site};
 use crate::error::Result;
 use crate::grants::approvals::Approvals;
 use crate::project::Project;
+use crate::sharing::lock::Scope;
 use crate::{builtins, disk};
 
 #[derive(clap::Args)]
@@ -34,8 +35,10 @@ pub(crate) fn run(arguments: Arguments) -> Result<u8> {
     if is_last && !arguments.user {
         remove_config(&project, &mut plan)?;
     }
+    let owner = Scope::new(&project, &folders, arguments.user).owner();
+    plan.check(owner)?;
     for change in &plan.changes {
-        console::say(change.apply(base)?);
+        console::say(change.apply(base, owner)?);
     }
     for path in &plan.kept {
         let shown = path.strip_prefix(base).unwrap_or(path);

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
-use super::{approval_notice, refusal_notices, report};
+use super::{approval_notice, report, run_notices};
 use crate::activation::{self, Task};
 use crate::audit::{Entry, Matched};
 use crate::config::RuleVerdict;
@@ -14,7 +14,7 @@ use crate::runtime::{self, Guest, Ran};
 use crate::wit::check::{Finding, Level};
 
 const FAILED_RULE: &str = "check-failed";
-const UNAPPROVED_RULE: &str = "not-approved";
+pub(super) const UNAPPROVED_RULE: &str = "not-approved";
 
 #[derive(Debug, Serialize)]
 pub(crate) struct CheckResult {
@@ -91,27 +91,28 @@ pub(crate) fn run(facts: &Arc<Facts>, tasks: &[Task]) -> Checked {
         approved.iter().partition(|task| task.handler(policy).fixes);
 
     // Two plugins must not rewrite one file at once, nor a linter read it halfway.
-    let same_plugin = |left: &Task, right: &Task| left.plugin(policy).name == right.plugin(policy).name;
+    let same_plugin = |left: &Task, right: &Task| std::ptr::eq(left.plugin(policy), right.plugin(policy));
     let stages = fixers.chunk_by(same_plugin).chain([readers.as_slice()]);
     let mut runs: Vec<_> =
         stages.flat_map(|stage| runtime::run(facts, stage.iter().copied(), Guest::check)).collect();
 
-    let mut notices = refusal_notices(facts, &runs);
+    let mut notices = run_notices(facts, &runs);
     if !waiting.is_empty() {
         notices.extend(approval_notice(facts));
     }
-    runs.extend(waiting.into_iter().map(|task| {
-        let skipped =
-            finding(Level::Skipped, UNAPPROVED_RULE, "It needs approval first: run `tenter trust`.".into());
-        Ran {
-            task,
-            result: Ok(vec![skipped]),
-            log: String::new(),
-            refusals: Vec::new(),
-            duration: Default::default(),
-        }
+    runs.extend(waiting.into_iter().map(|task| Ran {
+        task,
+        result: Ok(vec![unapproved()]),
+        log: String::new(),
+        refusals: Vec::new(),
+        fault: None,
+        duration: Default::default(),
     }));
     Checked { results: runs.into_iter().map(|ran| conclude(facts, ran)).collect(), notices }
+}
+
+fn unapproved() -> Finding {
+    finding(Level::Skipped, UNAPPROVED_RULE, "It needs approval first: run `tenter trust`.".into())
 }
 
 fn finding(level: Level, rule: &str, message: String) -> Finding {
@@ -122,7 +123,9 @@ fn conclude(facts: &Facts, ran: Ran<Vec<Finding>>) -> CheckResult {
     let (plugin, handler) =
         (ran.task.plugin(&facts.workspace.policy), ran.task.handler(&facts.workspace.policy));
     let failure = ran.failure();
+    let lacked_approval = ran.lacked_approval();
     let mut findings = ran.result.unwrap_or_default();
+    findings.extend(lacked_approval.then(unapproved));
     findings.retain_mut(|finding| {
         let verdict = plugin.details().verdicts.get(&finding.rule).copied();
         if verdict == Some(RuleVerdict::Warn) && finding.level == Level::Error {

@@ -2,19 +2,21 @@
 
 use std::sync::Arc;
 
-use super::{approval_notice, refusal_notices, unavailable_notices};
+use super::{approval_notice, run_notices, unavailable_notices};
 use crate::changes::Baseline;
 use crate::event::{Answer, EventKind};
 use crate::facts::Facts;
+use crate::policy::ConventionFile;
+use crate::project_files::Owner;
 use crate::runtime::{self, Guest};
 use crate::session::Session;
 use crate::text::{printable, shorten};
-use crate::{activation, disk, limits};
+use crate::{activation, limits};
 
 /// The texts of the context providers that the event activates, and notices about those that failed.
 pub(crate) fn provide(facts: &Arc<Facts>) -> (Vec<String>, Vec<String>) {
     let runs = runtime::run(facts, activation::select(facts), Guest::context);
-    let mut notices = refusal_notices(facts, &runs);
+    let mut notices = run_notices(facts, &runs);
     for ran in &runs {
         let name = &ran.task.plugin(&facts.workspace.policy).name;
         let failure = ran.failure().map(|cause| format!("tenter: the plugin `{name}` failed: {cause}"));
@@ -46,6 +48,7 @@ pub(super) fn answer(facts: &Arc<Facts>) -> Answer {
         if !event.in_subagent {
             sections.extend(approval_notice(facts).filter(|_| policy.configured));
             notices.extend(sections.iter().cloned());
+            runtime::warm_up(&facts.workspace);
             Session::forget_old_ones(&facts.workspace.folders);
         }
         sections.extend(conventions(facts, &mut notices));
@@ -59,17 +62,15 @@ fn conventions(facts: &Facts, notices: &mut Vec<String>) -> Vec<String> {
         (&facts.workspace.project, &facts.workspace.folders, &facts.workspace.policy);
     let mut sections: Vec<_> =
         policy.convention_texts.iter().map(|text| format!("Conventions here:\n{text}")).collect();
-    for file in &policy.convention_files {
-        let name = file.strip_prefix(&project.config_folder).unwrap_or(file).display();
+    for ConventionFile { path, from_user } in &policy.convention_files {
+        let name = path.strip_prefix(&project.config_folder).unwrap_or(path).display();
         // A file of the project can have become a link since the config was checked.
-        let is_safe =
-            file.starts_with(&folders.config) || disk::real_path(file).starts_with(&project.config_folder);
-        match disk::read_text(file) {
-            Ok(Some(text)) if is_safe => {
+        let owner = if *from_user { Owner::User } else { Owner::Project(project, folders) };
+        match owner.read_text(path) {
+            Ok(Some(text)) => {
                 sections.push(format!("Conventions from {name}:\n{}", text.trim_start_matches('\u{feff}')))
             }
-            Ok(_) => notices
-                .push(format!("tenter: the conventions file {name} is missing, or outside the project")),
+            Ok(None) => notices.push(format!("tenter: the conventions file {name} is missing")),
             Err(error) => notices.push(format!("tenter: {error}")),
         }
     }

@@ -1,19 +1,21 @@
 //! Before a call: every guard is heard, and the strictest verdict wins.
 
+use std::collections::HashSet;
 use std::fmt::Write;
 use std::sync::Arc;
 use std::time::Instant;
 
 use serde::Serialize;
 
-use super::refusal_notices;
+use super::checks::UNAPPROVED_RULE;
+use super::run_notices;
 use crate::activation;
 use crate::audit::{Entry, Matched};
-use crate::config::{OnError, RuleVerdict};
+use crate::config::RuleVerdict;
 use crate::event::{Answer, EventKind, Outcome, Tool};
 use crate::facts::Facts;
 use crate::policy::Plugin;
-use crate::runtime::{self, Guest, Ran};
+use crate::runtime::{self, Failure, Guest, Ran};
 use crate::text::{excerpt, hang, one_line, shorten};
 use crate::wit::guard::{Decision, Verdict};
 
@@ -53,15 +55,20 @@ pub(crate) fn judge(facts: &Arc<Facts>) -> Judgement {
         reasons.extend(reasons_of(ran.task.plugin(policy), ran));
     }
     reasons.sort_by_key(|reason| (reason.observed, std::cmp::Reverse(reason.decision)));
-    reasons.dedup();
+    // A policy that is held for the session runs a plugin twice.
+    let mut seen = HashSet::new();
+    reasons.retain(|one| seen.insert((one.plugin.clone(), one.rule.clone(), one.reason.clone())));
 
     let enforced = reasons.iter().filter(|reason| !reason.observed && reason.decision > RuleVerdict::Log);
-    let logs = runs.iter().filter(|ran| !ran.log.is_empty());
+    let logs = runs.iter().map(|ran| {
+        let refusals = ran.refusals.iter().map(|refusal| format!("{}\n", refusal.text));
+        (ran.task.plugin(policy).name.clone(), refusals.chain([ran.log.clone()]).collect::<String>())
+    });
     Judgement {
         decision: enforced.map(|reason| reason.decision).max().unwrap_or(RuleVerdict::Allow),
         reasons,
-        notices: refusal_notices(facts, &runs),
-        logs: logs.map(|ran| (ran.task.plugin(policy).name.clone(), ran.log.clone())).collect(),
+        notices: run_notices(facts, &runs),
+        logs: logs.filter(|(_, log)| !log.is_empty()).collect(),
     }
 }
 
@@ -75,19 +82,30 @@ fn reasons_of(plugin: &Plugin, ran: &Ran<Vec<Decision>>) -> Vec<Reason> {
         instead: instead.map(|text| shorten(text, 1000).into()),
         observed: plugin.observe,
     };
+    let is_unjudged = |decisions: &Vec<Decision>| {
+        decisions.iter().all(|decision| matches!(decision.verdict, Verdict::Allow | Verdict::Log))
+    };
+    // A guard that was refused something which awaits approval, and then gave up or saw no objection, has not judged
+    // the call. One that crashed or ran out of time has failed, whatever it met before.
+    let unapproved = ran.refusals.iter().find(|refusal| refusal.awaits_approval);
+    let unapproved =
+        unapproved.filter(|_| ran.result.as_ref().map_or_else(Failure::is_reported, is_unjudged));
+    if let Some(refusal) = unapproved {
+        let text = format!("This call could not be judged: {}.", refusal.text);
+        let fix = "Ask the user to run `tenter trust` in a terminal.";
+        return vec![reason(
+            UNAPPROVED_RULE,
+            plugin.on_error.verdict().min(RuleVerdict::Ask),
+            &text,
+            Some(fix),
+        )];
+    }
     if let Some(cause) = ran.failure() {
-        // A guard that lacks an approval has not failed: the part that needs it is skipped, with a notice.
-        let unapproved = ran.refusals.iter().any(|refusal| refusal.awaits_approval);
-        let verdict = if unapproved { RuleVerdict::Log } else { verdict_on_error(plugin.on_error) };
         let fix = format!(
             "Tell the user, who can mend it or set `on-error` under [plugins.{name}] in tenter.toml."
         );
-        return vec![reason(
-            FAILED_RULE,
-            verdict,
-            &format!("The plugin `{name}` failed: {cause}"),
-            Some(&fix),
-        )];
+        let text = format!("The plugin `{name}` failed: {cause}");
+        return vec![reason(FAILED_RULE, plugin.on_error.verdict(), &text, Some(&fix))];
     }
     let configured = |decision: &Decision| {
         let given = match decision.verdict {
@@ -97,20 +115,11 @@ fn reasons_of(plugin: &Plugin, ran: &Ran<Vec<Decision>>) -> Vec<Reason> {
             Verdict::Ask => RuleVerdict::Ask,
             Verdict::Deny => RuleVerdict::Deny,
         };
-        let verdict = plugin.details().verdicts.get(&decision.rule).copied().unwrap_or(given);
+        let verdict = plugin.verdict_for(&decision.rule, given);
         (verdict != RuleVerdict::Off)
             .then(|| reason(&decision.rule, verdict, &decision.reason, decision.instead.as_deref()))
     };
     ran.result.iter().flatten().filter_map(configured).collect()
-}
-
-fn verdict_on_error(on_error: OnError) -> RuleVerdict {
-    match on_error {
-        OnError::Deny => RuleVerdict::Deny,
-        OnError::Ask => RuleVerdict::Ask,
-        OnError::Warn => RuleVerdict::Warn,
-        OnError::Pass => RuleVerdict::Log,
-    }
 }
 
 /// While part of the policy is missing, only what is needed to understand and mend that goes to the guards.
@@ -136,7 +145,7 @@ fn unavailable_reasons(facts: &Facts) -> Vec<Reason> {
     let reason = |missing: &crate::policy::Unavailable| Reason {
         plugin: missing.name.clone(),
         rule: UNAVAILABLE_RULE.into(),
-        decision: verdict_on_error(missing.on_error),
+        decision: missing.on_error.verdict(),
         reason: missing.error.message.clone(),
         instead: Some(format!(
             "{} Until then, only reading tools and `tenter` commands work; tell the user.",
@@ -150,21 +159,14 @@ fn unavailable_reasons(facts: &Facts) -> Vec<Reason> {
 pub(super) fn answer(facts: &Arc<Facts>) -> Answer {
     let started = Instant::now();
     let judgement = judge(facts);
-    audit(facts, &judgement, started);
+    let mut notices = judgement.notices.clone();
+    notices.extend(audit(facts, &judgement, started));
 
     let mut text = String::new();
     let shown =
         judgement.reasons.iter().filter(|reason| !reason.observed && reason.decision > RuleVerdict::Log);
     for reason in shown.take(MOST_REASONS_SHOWN) {
         let _ = write!(text, "\n{}", reason.in_plain_words());
-    }
-    let mut notices = judgement.notices;
-    if judgement
-        .reasons
-        .iter()
-        .any(|reason| reason.rule == FAILED_RULE && reason.decision == RuleVerdict::Log)
-    {
-        notices.extend(super::approval_notice(facts));
     }
     let (outcome, context) = match judgement.decision {
         RuleVerdict::Deny => (Outcome::Deny(format!("tenter denied this.{text}")), String::new()),
@@ -187,7 +189,7 @@ impl Reason {
     }
 }
 
-fn audit(facts: &Facts, judgement: &Judgement, started: Instant) {
+fn audit(facts: &Facts, judgement: &Judgement, started: Instant) -> Option<String> {
     let observed = judgement
         .reasons
         .iter()
@@ -204,5 +206,7 @@ fn audit(facts: &Facts, judgement: &Judgement, started: Instant) {
     entry.matched = matched
         .map(|one| Matched { plugin: &one.plugin, rule: one.rule.clone(), decision: one.decision.name() })
         .collect();
-    entry.write(facts);
+    // Only a call that does not run can stay out of the log.
+    let is_refused_drill = facts.event.is_drill() && judgement.decision == RuleVerdict::Deny;
+    if is_refused_drill { None } else { entry.write(facts) }
 }

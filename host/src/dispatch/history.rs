@@ -80,7 +80,7 @@ pub(crate) fn record(facts: &Facts, outcome: GateOutcome, attempt: u32, checked:
         failures: failures.take(FAILURES_PER_RUN).collect(),
     };
     let file = file(&facts.workspace);
-    let Ok(_lock) = disk::lock(&file.with_extension("lock")) else { return };
+    let Ok(_lock) = crate::locks::lock(&file.with_extension("lock")) else { return };
     let mut runs = read(&facts.workspace);
     runs.push(run);
     runs.drain(..runs.len().saturating_sub(RUNS_KEPT));

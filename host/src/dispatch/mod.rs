@@ -5,6 +5,7 @@ pub(crate) mod context;
 pub(crate) mod gate;
 pub(crate) mod guards;
 pub(crate) mod history;
+mod hold;
 pub(crate) mod report;
 pub(crate) mod tools;
 pub(crate) mod trial;
@@ -19,31 +20,58 @@ use crate::folders::Folders;
 use crate::policy::{Options, Policy, Unavailable};
 use crate::project::Project;
 use crate::runtime::Ran;
+use crate::session::Session;
 use crate::text::printable;
 use crate::workspace::Workspace;
+
+use hold::Hold;
 
 pub(crate) use trial::try_guards;
 
 pub(crate) fn answer(event: Event, options: &Options) -> Result<Answer> {
-    let folders = Folders::of_user()?;
-    let project = Project::find(event.start_folder.as_deref(), &event.folder, &folders);
-    let policy = match Policy::load(&project, &folders, options) {
-        Ok(policy) => policy,
-        // Reading must keep working, under the guards that are left, so that the agent can help to mend it.
-        Err(error) => {
-            let broken = Unavailable { name: "config".into(), error, on_error: OnError::Deny };
-            let left = Policy::without_project(&project, &folders, options);
-            Policy { unavailable: vec![broken], ..left.or_else(|_| Policy::built_in(&project, &folders))? }
+    let mut workspace = workspace_of(&event, options)?;
+    let hold = Hold::of(&event, &workspace);
+    let held = hold.as_ref().map(|hold| hold.apply(&event, &mut workspace, options)).unwrap_or_default();
+    let (kind, workspace) = (event.kind, Arc::new(workspace));
+    let session = Session::of(&workspace, event.session.as_deref());
+    let facts = Facts::new(event, workspace.clone());
+    let mut answer = match kind {
+        EventKind::BeforeTool | EventKind::ConfigChange => {
+            let facts = Arc::new(facts);
+            let answer = guards::answer(&facts);
+            if let Some(hold) = hold.filter(|_| !matches!(answer.outcome, Outcome::Deny(_))) {
+                // As with the log, a state folder that cannot be written changes no verdict, and `doctor` names it.
+                let _ = hold.begin(&facts);
+            }
+            answer
         }
-    };
-    let facts = Facts::new(event, Arc::new(Workspace { project, folders, policy }));
-    let answer = match facts.event.kind {
-        EventKind::BeforeTool | EventKind::ConfigChange => guards::answer(&Arc::new(facts)),
-        EventKind::AfterTool => checks::answer(&Arc::new(facts)),
-        EventKind::Stop => gate::answer(facts),
+        EventKind::AfterTool | EventKind::Stop => {
+            let answer =
+                if kind == EventKind::Stop { gate::answer(facts) } else { checks::answer(&Arc::new(facts)) };
+            // The same holds here.
+            let _ = hold.map(|hold| hold.after_checks(&workspace.project));
+            answer
+        }
+        EventKind::CallFailed => Answer::default(),
         _ => context::answer(&Arc::new(facts)),
     };
+    let standing =
+        held.into_iter().chain(workspace.policy.loosening_notice().map(|text| format!("tenter: {text}")));
+    let news = standing.filter(|text| session.is_first(text));
+    answer.notice = news.chain([answer.notice]).collect::<Vec<_>>().join("\n");
     Ok(made_printable(answer))
+}
+
+fn workspace_of(event: &Event, options: &Options) -> Result<Workspace> {
+    let folders = Folders::of_user()?;
+    let project = Project::find(event.start_folder.as_deref(), &event.folder, &folders);
+    // Reading must keep working, under the guards that are left, so that the agent can help to mend it.
+    let policy = Policy::load(&project, &folders, options).or_else(|error| {
+        let left = Policy::without_project(&project, &folders, options)
+            .or_else(|_| Policy::built_in(&project, &folders));
+        left.map(|left| left.lacking(Unavailable { name: "config".into(), error, on_error: OnError::Deny }))
+    })?;
+    Ok(Workspace { project, folders, policy })
 }
 
 /// The answer when tenter itself could not deal with an event, whose kind may be unknown.
@@ -72,13 +100,12 @@ fn made_printable(Answer { outcome, context, notice }: Answer) -> Answer {
     Answer { outcome, context: safe(context), notice: safe(notice) }
 }
 
-/// What the user should hear about capabilities that were refused to handlers which carried on regardless.
-fn refusal_notices<T>(facts: &Facts, runs: &[Ran<T>]) -> Vec<String> {
-    let refusals = runs.iter().filter(|ran| ran.result.is_ok()).flat_map(|ran| &ran.refusals);
-    let (waiting, refused): (Vec<_>, Vec<_>) = refusals.partition(|refusal| refusal.awaits_approval);
-    let refused = refused.into_iter().map(|refusal| format!("tenter: {}", refusal.text));
-    let mut notices: Vec<_> = refused.filter(|text| facts.session().is_first(text)).collect();
-    if !waiting.is_empty() {
+/// What the user should hear of these runs. A refusal that a plugin has coped with is the sandbox at work, and is
+/// shown only by `tenter explain` and `tenter plugin test`.
+fn run_notices<T>(facts: &Facts, runs: &[Ran<T>]) -> Vec<String> {
+    let faults = runs.iter().filter_map(|ran| ran.fault.as_ref()).map(|fault| format!("tenter: {fault}"));
+    let mut notices: Vec<_> = faults.take(1).filter(|_| facts.session().is_first("cache")).collect();
+    if runs.iter().any(Ran::lacked_approval) {
         notices.extend(approval_notice(facts));
     }
     notices
@@ -86,13 +113,11 @@ fn refusal_notices<T>(facts: &Facts, runs: &[Ran<T>]) -> Vec<String> {
 
 /// Once for each agent session, while anything waits for approval.
 fn approval_notice(facts: &Facts) -> Option<String> {
-    let waiting = facts.workspace.policy.plugins.iter().filter(|plugin| !plugin.details().pending.is_empty());
-    let names: Vec<_> = waiting.map(|plugin| plugin.name.as_str()).collect();
-    let names = names.join(", ");
+    let names = facts.workspace.policy.unapproved().join(", ");
     (!names.is_empty() && facts.session().is_first("approval")).then(|| {
         format!(
-            "tenter: guards are on, but what needs approval is skipped ({names}). \
-             To see and approve it, the user runs `tenter trust` in a terminal."
+            "tenter: until you approve them, checks are skipped and guards ask where they cannot judge ({names}). \
+             To see and approve what waits, the user runs `tenter trust` in a terminal."
         )
     })
 }

@@ -35,7 +35,7 @@ impl Trial {
         let root: PathBuf = folder.path().join("project");
         disk::create_private_folder(&root)?;
         let folders = Folders { state: folder.path().join("state"), ..Folders::of_user()? };
-        let project = Project { config_folder: root.clone(), root, in_git: false, id: "trial".into() };
+        let project = Project { config_folder: root.clone(), root, checkout: None, id: "trial".into() };
         let policy =
             Policy::on_trial(Candidate::in_file(plugin, digest, manifest), config, &project, &folders)?;
         Ok(Self { workspace: Arc::new(Workspace { project, folders, policy }), _folder: folder })

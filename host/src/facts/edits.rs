@@ -5,6 +5,7 @@ use std::path::Path;
 
 use super::Facts;
 use crate::disk;
+use crate::error::Result;
 use crate::event::{Change, EventKind};
 use crate::lines::Difference;
 use crate::wit::event::{Edit, Line};
@@ -46,23 +47,24 @@ fn text_at(place: &Place) -> Option<String> {
 }
 
 impl EditFacts {
-    pub fn describe(&self) -> Edit {
+    pub fn describe(&self) -> Result<Edit> {
         let action = match (&self.present, &self.proposed) {
             (_, None) => "delete",
             (None, _) => "create",
             _ => "update",
         };
         let before = self.present.as_deref().or(self.moved.as_deref()).unwrap_or_default();
-        let difference = Difference::between(before, self.proposed.as_deref().unwrap_or_default());
+        let difference = Difference::between(before, self.proposed.as_deref().unwrap_or_default())
+            .map_err(|error| error.about(format_args!("cannot list the edit of {}", self.place.relative)))?;
         let pick = |lines: &[&str], ranges: Vec<Range<usize>>| {
             let indexes = ranges.into_iter().flatten();
             indexes.map(|index| Line { number: index as u32 + 1, text: lines[index].into() }).collect()
         };
-        Edit {
+        Ok(Edit {
             place: self.place.clone(),
             action: action.into(),
             added: pick(&difference.new, difference.added),
             removed: pick(&difference.old, difference.removed),
-        }
+        })
     }
 }

@@ -71,7 +71,10 @@ impl Facts {
             let is_separate = |path: &&PathBuf| !own_folders.iter().any(|folder| path.starts_with(folder));
 
             let mut paths = vec![project.root.join(CONFIG_FILE), project.root.join(LOCK_FILE)];
-            paths.extend(policy.inputs.iter().filter(is_separate).chain(own_folders).cloned());
+            paths.extend([project.config_file(), project.lock_file()]);
+            paths.extend(
+                policy.inputs.paths().filter(is_separate).chain(own_folders).map(|path| normalise(path)),
+            );
             paths.extend(agents::settings_files(&project.root, &folders.home));
             if project.config_folder != project.root {
                 paths.extend(agents::settings_files(&project.config_folder, &folders.home));

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Grant, widening};
+use super::{Grant, identity, widening};
 use crate::digest::Digest;
 use crate::disk;
 use crate::error::{Error, Result};
@@ -21,6 +21,12 @@ pub(crate) struct Approvals {
     plugins: BTreeMap<String, BTreeMap<String, Vec<Grant>>>,
     /// The fingerprints of approved signing keys.
     pub keys: BTreeSet<Digest>,
+    /// What the project's config may loosen, each as `tenter trust` showed it.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub loosenings: BTreeSet<String>,
+    /// Which of the repositories that may stand at this path was approved. Release 0.1.0 did not record it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    repository: Option<String>,
 }
 
 impl Approvals {
@@ -30,10 +36,22 @@ impl Approvals {
         folders.state.join("approvals").join(format!("{name}.json"))
     }
 
-    /// A damaged file approves nothing.
+    /// A damaged file approves nothing, and neither does that of another repository.
     pub fn read(project: Option<&Project>, folders: &Folders) -> Self {
-        let approvals = disk::read_record::<Self>(&Self::file(project, folders));
-        approvals.filter(|approvals| approvals.format == FORMAT).unwrap_or_default()
+        let approvals = Self::stored(project, folders);
+        if let (Some(project), FORMAT, None) = (project, approvals.format, &approvals.repository) {
+            // These carry over to the repository that is here now. If that cannot be saved, it is tried again.
+            let _ = Self::change(Some(project), folders, identity::birth, |_| {});
+        }
+        approvals
+    }
+
+    fn stored(project: Option<&Project>, folders: &Folders) -> Self {
+        let is_for_here = |approvals: &Self| {
+            let both = approvals.repository.as_ref().zip(project);
+            approvals.format == FORMAT && both.is_none_or(|(approved, here)| identity::is_of(approved, here))
+        };
+        disk::read_record(&Self::file(project, folders)).filter(is_for_here).unwrap_or_default()
     }
 
     pub fn update(
@@ -41,14 +59,24 @@ impl Approvals {
         folders: &Folders,
         change: impl FnOnce(&mut Self),
     ) -> Result<()> {
+        Self::change(project, folders, identity::issue, change)
+    }
+
+    fn change(
+        project: Option<&Project>,
+        folders: &Folders,
+        identify: fn(&Project) -> String,
+        change: impl FnOnce(&mut Self),
+    ) -> Result<()> {
         let file = Self::file(project, folders);
-        let _lock = disk::lock(&file.with_extension("lock"))?;
+        let _lock = crate::locks::lock(&file.with_extension("lock"))?;
         let stored = disk::read_record::<serde_json::Value>(&file);
         if stored.is_some_and(|stored| stored["format"].as_u64() > Some(FORMAT.into())) {
             let error = Error::new(format_args!("{} was written by a newer tenter", file.display()));
             return Err(error.hint(crate::UPGRADE_HINT));
         }
-        let mut approvals = Self { format: FORMAT, ..Self::read(project, folders) };
+        let stored = Self::stored(project, folders);
+        let mut approvals = Self { format: FORMAT, repository: project.map(identify), ..stored };
         change(&mut approvals);
         disk::write_record(&file, &approvals)
     }
@@ -56,6 +84,11 @@ impl Approvals {
     pub fn allow(&self, plugin: &str, publisher: &str, grant: &Grant) -> bool {
         let approved = self.plugins.get(plugin).and_then(|publishers| publishers.get(publisher));
         !grant.needs_approval() || approved.is_some_and(|grants| grants.iter().any(|had| had.covers(grant)))
+    }
+
+    /// Whether the user has said yes to this plugin, though it may have asked for nothing that needs it.
+    pub fn know(&self, plugin: &str, publisher: &str) -> bool {
+        self.plugins.get(plugin).is_some_and(|publishers| publishers.contains_key(publisher))
     }
 
     pub fn approve(&mut self, plugin: &str, publisher: &str, grants: &[Grant]) {

@@ -1,6 +1,7 @@
 //! What a plugin may touch in each event: what it asked for, less what the config narrows.
 
 pub(crate) mod approvals;
+pub(crate) mod identity;
 mod requests;
 mod wording;
 
@@ -30,6 +31,9 @@ pub(crate) enum Capability {
     Run(String, Box<Program>),
     State,
     Records,
+    /// What `Read` covers of `.git` and of files of secrets. Listed only while it waits: it comes with any
+    /// approval of the plugin or its signer.
+    ReadPrivate,
 }
 
 /// The project files that match `glob` and every list of `within`.
@@ -60,7 +64,10 @@ impl Files {
 
 impl Grant {
     pub fn needs_approval(&self) -> bool {
-        !matches!(self.capability, Capability::Read(_) | Capability::State | Capability::Records)
+        !matches!(
+            self.capability,
+            Capability::Read(_) | Capability::State | Capability::Records | Capability::ReadPrivate
+        )
     }
 
     /// Whether `other` allows nothing that this does not.

@@ -100,6 +100,7 @@ fn configure(mut grant: Grant, config: &&PluginConfig) -> Option<Grant> {
         }
         Capability::State => *state != Some(false),
         Capability::Records => *records != Some(false),
+        Capability::ReadPrivate => true,
     };
     (kept && on.as_ref().is_none_or(|events| events.contains(&grant.event))).then_some(grant)
 }

@@ -87,6 +87,9 @@ fn sentence(capability: &Capability) -> String {
         Capability::Run(_, program) => program_phrase(program),
         Capability::State => "keep notes of its own".into(),
         Capability::Records => "read tenter's status and gate history".into(),
+        Capability::ReadPrivate => {
+            "read .git and secrets such as .env, where its other grants cover them".into()
+        }
     }
 }
 

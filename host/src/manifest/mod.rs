@@ -216,6 +216,12 @@ impl Manifest {
 }
 
 impl Handler {
+    /// Whether it is a guard or a check.
+    pub fn enforces(&self) -> bool {
+        let events = [HandlerKind::Guard, HandlerKind::Check].map(HandlerKind::events);
+        self.on.iter().any(|event| events.iter().any(|of_kind| of_kind.contains(event)))
+    }
+
     /// When it runs, in one line.
     pub fn activation_in_plain_words(&self) -> String {
         let list = |label: &str, items: Vec<&str>| {

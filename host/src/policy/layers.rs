@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Map, Value, json};
 
+use super::inputs::Inputs;
 use super::{Options, settings};
 use crate::config::{Config, Mode, OnError, PluginConfig, RuleVerdict};
 use crate::disk;
@@ -14,6 +15,7 @@ use crate::folders::Folders;
 use crate::grants::{self, Grant};
 use crate::manifest::{CarriedPolicy, Manifest};
 use crate::project::Project;
+use crate::project_files::Owner;
 
 #[derive(Debug, Clone, Copy)]
 pub(super) enum Profile {
@@ -45,7 +47,7 @@ impl Profile {
 }
 
 /// The project or the user: a config, the policies that the plugins of its lock carry, and its rule packs.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Authority {
     pub config: Config,
     pub(super) carried: Vec<CarriedPolicy>,
@@ -62,7 +64,7 @@ impl Authority {
         tables.filter_map(move |table| table.get(plugin))
     }
 
-    fn verdicts_for(&self, plugin: &str) -> BTreeMap<String, RuleVerdict> {
+    pub(super) fn verdicts_for(&self, plugin: &str) -> BTreeMap<String, RuleVerdict> {
         let carried = self.carried.iter().filter_map(|policy| policy.rules.get(plugin));
         carried
             .chain(self.config.plugins.get(plugin).map(|table| &table.rules))
@@ -79,7 +81,7 @@ pub(crate) struct Layers {
     pub(super) approves_all: bool,
     pub(super) place: Project,
     pub(super) folders: Folders,
-    pub(super) inputs: Vec<PathBuf>,
+    pub(super) inputs: Inputs,
 }
 
 /// How one plugin is to run.
@@ -92,6 +94,12 @@ pub(super) struct Controls<'a> {
     pub tables: Vec<&'a PluginConfig>,
 }
 
+impl Controls<'_> {
+    pub fn is_enforced(&self) -> bool {
+        self.enabled && !self.observe
+    }
+}
+
 impl Layers {
     pub(super) fn empty(project: &Project, folders: &Folders) -> Self {
         Self {
@@ -101,24 +109,40 @@ impl Layers {
             approves_all: false,
             place: project.clone(),
             folders: folders.clone(),
-            inputs: vec![project.config_file(), folders.user_config()],
+            inputs: Inputs::default(),
         }
     }
 
-    pub(super) fn of_user(project: &Project, folders: &Folders, options: &Options) -> Result<Self> {
-        let mut layers = Self::empty(project, folders);
-        layers.user.config = Config::read(&folders.user_config())?.unwrap_or_default();
+    pub(super) fn of_user(
+        inputs: Inputs,
+        project: &Project,
+        folders: &Folders,
+        options: &Options,
+    ) -> Result<Self> {
+        let mut layers = Self { inputs, ..Self::empty(project, folders) };
+        let config = layers.inputs.read_toml(&folders.user_config(), Owner::User)?;
+        layers.user.config = config.map(Config::parse).transpose()?.unwrap_or_default();
         let place = |name: &str| folders.named_by_user(name);
-        layers.user.packs = packs_of(&layers.user.config, place, &mut layers.inputs)?;
+        layers.user.packs = packs_of(&layers.user.config, place, Owner::User, &mut layers.inputs)?;
         for path in &options.packs {
-            layers.user.packs.push(read_pack(&disk::path_text(path), path, &mut layers.inputs)?);
+            layers.user.packs.push(read_pack(&disk::path_text(path), path, Owner::User, &mut layers.inputs)?);
         }
         Ok(layers)
     }
 
     pub fn read(project: &Project, folders: &Folders, options: &Options) -> Result<Self> {
-        let config = Config::read(&project.config_file())?;
-        let mut layers = Self::of_user(project, folders, options)?;
+        Self::read_from(Inputs::default(), project, folders, options)
+    }
+
+    pub(super) fn read_from(
+        mut inputs: Inputs,
+        project: &Project,
+        folders: &Folders,
+        options: &Options,
+    ) -> Result<Self> {
+        let owner = Owner::Project(project, folders);
+        let config = inputs.read_toml(&project.config_file(), owner)?.map(Config::parse).transpose()?;
+        let mut layers = Self::of_user(inputs, project, folders, options)?;
         layers.configured = config.is_some();
         layers.project.config = config.unwrap_or_default();
         if layers.project.config.trust.is_some() {
@@ -127,7 +151,7 @@ impl Layers {
             return Err(error.hint(format_args!("Move [trust] to {}.", folders.user_config().display())));
         }
         let place = |name: &str| project.config_folder.join(name);
-        layers.project.packs = packs_of(&layers.project.config, place, &mut layers.inputs)?;
+        layers.project.packs = packs_of(&layers.project.config, place, owner, &mut layers.inputs)?;
         Ok(layers)
     }
 
@@ -176,7 +200,8 @@ impl Layers {
 fn packs_of(
     config: &Config,
     place: impl Fn(&str) -> PathBuf,
-    inputs: &mut Vec<PathBuf>,
+    owner: Owner,
+    inputs: &mut Inputs,
 ) -> Result<Vec<Value>> {
     let profile = Profile::current()?;
     let of_profile = match profile {
@@ -190,17 +215,16 @@ fn packs_of(
                 hint: error.hint,
                 ..config.file.error_at(&["rules", key, &index.to_string()], error.message)
             };
-            packs.push(read_pack(name, &place(name), inputs).map_err(at_line)?);
+            packs.push(read_pack(name, &place(name), owner, inputs).map_err(at_line)?);
         }
     }
     Ok(packs)
 }
 
-fn read_pack(name: &str, path: &Path, inputs: &mut Vec<PathBuf>) -> Result<Value> {
-    inputs.push(disk::normalise(path));
+fn read_pack(name: &str, path: &Path, owner: Owner, inputs: &mut Inputs) -> Result<Value> {
     let missing = || {
         Error::new(format_args!("the rule pack {} does not exist", path.display()))
             .hint("Create it or correct the path.")
     };
-    Ok(json!({ "name": name, "text": disk::read_text(path)?.ok_or_else(missing)? }))
+    Ok(json!({ "name": name, "text": inputs.read(path, owner)?.ok_or_else(missing)? }))
 }

@@ -1,8 +1,11 @@
 //! The configs, locks, manifests and approvals, resolved into what a hook needs.
 
 mod cache;
+pub(crate) mod inputs;
 mod layers;
+mod loosening;
 mod resolve;
+mod retaining;
 mod settings;
 
 use std::collections::BTreeMap;
@@ -21,6 +24,8 @@ use crate::manifest::Handler;
 use crate::project::Project;
 use crate::sharing::lock::Scope;
 
+use inputs::{Inputs, Texts};
+
 pub(crate) use layers::Layers;
 pub(crate) use resolve::{Candidate, USER_PACK_READER};
 
@@ -34,12 +39,22 @@ pub(crate) struct Policy {
     /// Whether the project has a config. Without one, checks do not run.
     pub configured: bool,
     pub convention_texts: Vec<String>,
-    pub convention_files: Vec<PathBuf>,
+    pub convention_files: Vec<ConventionFile>,
     pub max_blocks: u32,
+    /// The lines of the project's config that would loosen the user's own policy, and wait for `tenter trust`.
+    pub loosenings: Vec<String>,
+    /// Whether the user has wired an agent for all projects, if that made a difference.
+    user_wiring: Option<bool>,
     /// Every file that was read to resolve this, but for plugins.
-    pub inputs: Vec<PathBuf>,
+    pub inputs: Inputs,
     /// Of the inputs' contents, the options and tenter's own binary.
     pub fingerprint: Option<Digest>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct ConventionFile {
+    pub path: PathBuf,
+    pub from_user: bool,
 }
 
 #[derive(Debug, Clone)]
@@ -88,6 +103,8 @@ pub(crate) struct Details {
     /// JSON.
     pub settings: String,
     pub verdicts: BTreeMap<String, RuleVerdict>,
+    /// Verdicts that wait for approval, and until then hold only where they are the stricter.
+    pub least_verdicts: BTreeMap<String, RuleVerdict>,
     pub granted: Vec<Grant>,
     /// Asked for, and waiting for `tenter trust`.
     pub pending: Vec<Grant>,
@@ -104,20 +121,32 @@ impl Policy {
     /// From the cache while none of its inputs has changed.
     pub fn load(project: &Project, folders: &Folders, options: &Options) -> Result<Self> {
         let slot = cache::Slot::new(project, folders, options)?;
-        match slot.read() {
+        match slot.read(folders) {
             Some(policy) => Ok(policy),
-            None => slot.fill(|| resolve::resolve(project, folders, options)),
+            None => slot.fill(|| Self::with_stand_ins(Texts::new(), project, folders, options)),
         }
     }
 
     /// Looks at every file again, plugins included, and renews the cache.
     pub fn reload(project: &Project, folders: &Folders, options: &Options) -> Result<Self> {
-        cache::Slot::new(project, folders, options)?.fill(|| resolve::resolve(project, folders, options))
+        cache::Slot::new(project, folders, options)?
+            .fill(|| Self::with_stand_ins(Texts::new(), project, folders, options))
+    }
+
+    /// As it would be if these files had these texts.
+    pub fn with_stand_ins(
+        texts: Texts,
+        project: &Project,
+        folders: &Folders,
+        options: &Options,
+    ) -> Result<Self> {
+        let layers = Layers::read_from(Inputs::with_stand_ins(texts), project, folders, options)?;
+        resolve::with_plugins(layers, &Scope::both(project, folders))
     }
 
     /// The built-in plugins and the user's own policy, for when the project's cannot be read.
     pub fn without_project(project: &Project, folders: &Folders, options: &Options) -> Result<Self> {
-        let layers = Layers::of_user(project, folders, options)?;
+        let layers = Layers::of_user(Inputs::default(), project, folders, options)?;
         resolve::with_plugins(layers, &[Scope::new(project, folders, true)])
     }
 
@@ -143,6 +172,29 @@ impl Policy {
         cache::forget(project, folders);
     }
 
+    #[must_use]
+    pub fn lacking(self, missing: Unavailable) -> Self {
+        Self { unavailable: vec![missing], ..self }
+    }
+
+    /// The plugins whose grants wait for `tenter trust`.
+    pub fn unapproved(&self) -> Vec<&str> {
+        let mut names = Vec::new();
+        for plugin in self.plugins.iter().filter(|plugin| !plugin.details().pending.is_empty()) {
+            names.extend((!names.contains(&plugin.name.as_str())).then_some(plugin.name.as_str()));
+        }
+        names
+    }
+
+    pub fn loosening_notice(&self) -> Option<String> {
+        let lines = crate::text::shorten(&self.loosenings.join("; "), 300).into_owned();
+        (!lines.is_empty()).then(|| {
+            format!(
+                "this project would loosen your own policy, which holds until you run `tenter trust`: {lines}"
+            )
+        })
+    }
+
     pub fn plugin(&self, name: &str) -> Option<&Plugin> {
         self.plugins.iter().find(|plugin| plugin.name == name)
     }
@@ -155,6 +207,13 @@ impl Plugin {
     }
 
     pub fn awaits_approval_in(&self, event: EventKind) -> bool {
-        self.details().pending.iter().any(|grant| grant.event == event)
+        self.details().pending.iter().any(|grant| grant.event == event && grant.needs_approval())
+    }
+
+    /// What the configs make of the plugin's own verdict for this rule.
+    pub fn verdict_for(&self, rule: &str, own: RuleVerdict) -> RuleVerdict {
+        let Details { verdicts, least_verdicts, .. } = self.details();
+        let verdict = verdicts.get(rule).copied().unwrap_or(own);
+        least_verdicts.get(rule).map_or(verdict, |least| verdict.max(*least))
     }
 }

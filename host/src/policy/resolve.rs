@@ -1,21 +1,23 @@
 //! From files to a [`Policy`]. This runs only when one of them has changed.
 
-use std::path::{Path, PathBuf};
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
 use std::sync::OnceLock;
 
 use serde_json::Value;
 
-use super::{Details, Layers, Options, Origin, Plugin, Policy, Unavailable, settings};
-use crate::config::Config;
+use super::loosening::{self, Withheld};
+use super::{ConventionFile, Details, Layers, Origin, Plugin, Policy, Unavailable, settings};
+use crate::config::{Config, RuleVerdict};
 use crate::digest::Digest;
-use crate::error::{Context, Result};
-use crate::folders::Folders;
-use crate::grants::{self, approvals::Approvals};
+use crate::error::{Context, Error, Result};
+use crate::grants::{self, Capability, Grant, approvals::Approvals};
 use crate::manifest::{CarriedPolicy, HandlerKind, Manifest, component};
-use crate::project::Project;
+use crate::project_files::Owner;
 use crate::sharing::lock::Scope;
 use crate::{builtins, disk, sharing};
 
+const UNSIGNED: &str = "unsigned";
 const DEFAULT_MAX_BLOCKS: u32 = 3;
 /// The plugin that `[rules]` is short for: the packs become its `packs` setting.
 const PACK_READER: &str = "rules";
@@ -55,14 +57,10 @@ impl Candidate {
             manifest,
             digest,
             origin: Origin::File { path, stamp },
-            publisher: "unsigned".into(),
+            publisher: UNSIGNED.into(),
             from_user: false,
         }
     }
-}
-
-pub(super) fn resolve(project: &Project, folders: &Folders, options: &Options) -> Result<Policy> {
-    with_plugins(Layers::read(project, folders, options)?, &Scope::both(project, folders))
 }
 
 pub(super) fn with_plugins(mut layers: Layers, scopes: &[Scope]) -> Result<Policy> {
@@ -109,25 +107,28 @@ pub(super) fn assemble(
     layers.user.carried = carried_policies(&candidates, &layers, true);
     layers.project.carried = carried_policies(&candidates, &layers, false);
     let scopes = [Some(&layers.place), None];
+    for file in scopes.map(|project| Approvals::file(project, &layers.folders)) {
+        layers.inputs.watch(file);
+    }
     let approvals = scopes.map(|project| Approvals::read(project, &layers.folders));
+    let (mut withheld, user_wiring) = withhold_loosenings(&mut layers, &candidates, &approvals[0])?;
+    let loosenings = withheld.values().flat_map(|one| one.lines.clone()).collect();
     let enabled = candidates.iter().filter(|one| layers.controls(&one.manifest.name, one.from_user).enabled);
-    let plugins = enabled.map(|candidate| configure(candidate, &layers, &approvals));
+    let plugins = enabled.map(|candidate| {
+        let least_verdicts = withheld.remove(&candidate.manifest.name).unwrap_or_default().verdicts;
+        configure(candidate, &layers, &approvals, least_verdicts)
+    });
     let plugins = plugins.collect::<Result<_>>()?;
 
-    let mut convention_files = project_conventions(&layers.project.config, &layers.place.config_folder)?;
-    convention_files
-        .extend(layers.user.config.conventions.files.iter().map(|name| layers.folders.named_by_user(name)));
     let texts = [&layers.project, &layers.user].map(|one| one.config.conventions.text.trim().to_owned());
-    let mut inputs = layers.inputs.clone();
-    inputs.extend(scopes.map(|project| Approvals::file(project, &layers.folders)));
-    inputs.sort();
-    inputs.dedup();
     Ok(Policy {
         plugins,
         unavailable,
         configured: layers.configured,
         convention_texts: texts.into_iter().filter(|text| !text.is_empty()).collect(),
-        convention_files,
+        convention_files: convention_files(&layers)?,
+        loosenings,
+        user_wiring,
         max_blocks: layers
             .user
             .config
@@ -135,9 +136,34 @@ pub(super) fn assemble(
             .max_blocks
             .or(layers.project.config.gate.max_blocks)
             .map_or(DEFAULT_MAX_BLOCKS, u32::from),
-        inputs,
+        inputs: layers.inputs,
         fingerprint: None,
     })
+}
+
+/// Where the user has a policy of their own, takes what would loosen it out of the project's config. Also gives
+/// whether they have wired an agent, if that decided it.
+fn withhold_loosenings(
+    layers: &mut Layers,
+    candidates: &[Candidate],
+    approvals: &Approvals,
+) -> Result<(BTreeMap<String, Withheld>, Option<bool>)> {
+    let (as_written, mut all) = (layers.project.clone(), BTreeMap::new());
+    // The project has no say over the user's plugins, and its own are not the user's policy.
+    for built_in in candidates.iter().filter(|one| one.origin == Origin::BuiltIn && !one.from_user) {
+        check_rule_ids(&layers.project.config, &built_in.manifest)?;
+        let (project, withheld) = loosening::withhold(&built_in.manifest, layers, &approvals.loosenings)?;
+        layers.project = project;
+        all.extend((!withheld.lines.is_empty()).then(|| (built_in.manifest.name.clone(), withheld)));
+    }
+    if all.is_empty() || loosening::insists_in(&layers.user.config) {
+        return Ok((all, None));
+    }
+    if loosening::has_wired_an_agent(&layers.folders) {
+        return Ok((all, Some(true)));
+    }
+    layers.project = as_written;
+    Ok((BTreeMap::new(), Some(false)))
 }
 
 fn carried_policies(candidates: &[Candidate], layers: &Layers, of_user: bool) -> Vec<CarriedPolicy> {
@@ -146,7 +172,12 @@ fn carried_policies(candidates: &[Candidate], layers: &Layers, of_user: bool) ->
     candidates.iter().filter(carries).map(|one| one.manifest.policy.clone()).collect()
 }
 
-fn configure(candidate: &Candidate, layers: &Layers, approvals: &[Approvals]) -> Result<Plugin> {
+fn configure(
+    candidate: &Candidate,
+    layers: &Layers,
+    approvals: &[Approvals],
+    least_verdicts: BTreeMap<String, RuleVerdict>,
+) -> Result<Plugin> {
     let Candidate { manifest, publisher, from_user, .. } = candidate;
     let name = &manifest.name;
     let authorities = layers.authorities(*from_user);
@@ -161,13 +192,10 @@ fn configure(candidate: &Candidate, layers: &Layers, approvals: &[Approvals]) ->
         _ => {}
     }
 
-    let has_setting = |key: &String| settings::is_set(if key == "*" { &settings } else { &settings[key] });
     let handlers: Vec<_> = manifest
         .handlers()
         .filter(|(kind, _)| layers.configured || *kind != HandlerKind::Check)
-        .filter(|(_, handler)| {
-            handler.when.settings.is_empty() || handler.when.settings.iter().any(has_setting)
-        })
+        .filter(|(_, handler)| settings::activate(handler, &settings))
         .collect();
     let enforces = |kind: &HandlerKind| matches!(kind, HandlerKind::Guard | HandlerKind::Check);
     let idle = manifest.handlers().any(|(kind, _)| enforces(&kind))
@@ -175,9 +203,16 @@ fn configure(candidate: &Candidate, layers: &Layers, approvals: &[Approvals]) ->
 
     let mut requested = grants::requested(manifest, &settings, &controls.tables);
     requested.retain(|grant| handlers.iter().any(|(_, handler)| handler.on.contains(&grant.event)));
-    let (granted, pending) = requested.into_iter().partition(|grant| {
+    let (granted, mut pending): (Vec<_>, Vec<_>) = requested.into_iter().partition(|grant| {
         layers.approves_all || approvals.iter().any(|given| given.allow(name, publisher, grant))
     });
+    // A signed plugin does not run before its key is approved.
+    let is_stranger = publisher == UNSIGNED && !from_user && !approvals[0].know(name, publisher);
+    if is_stranger && !layers.approves_all {
+        let reads = granted.iter().filter(|grant| matches!(grant.capability, Capability::Read(_)));
+        let events: BTreeSet<_> = reads.map(|grant| grant.event).collect();
+        pending.extend(events.into_iter().map(|event| Grant { event, capability: Capability::ReadPrivate }));
+    }
     let details = Details {
         version: manifest.version.to_string(),
         description: manifest.description.clone(),
@@ -190,6 +225,7 @@ fn configure(candidate: &Candidate, layers: &Layers, approvals: &[Approvals]) ->
         from_user: *from_user,
         settings: Value::to_string(&settings),
         verdicts: controls.verdicts,
+        least_verdicts,
         granted,
         pending,
     };
@@ -230,14 +266,17 @@ fn check_rule_ids(config: &Config, manifest: &Manifest) -> Result<()> {
     }
 }
 
-/// A cloned repository must not be able to read the user's other files out to the agent.
-fn project_conventions(config: &Config, folder: &Path) -> Result<Vec<PathBuf>> {
-    let inside = |name: &String| match disk::real_path(&folder.join(name)).starts_with(folder) {
-        true => Ok(folder.join(name)),
-        false => Err(config
-            .file
-            .error_at(&["conventions", "files"], format_args!("{name} is outside the project"))
-            .hint("Name files of the project here, and others in your own config.")),
-    };
-    config.conventions.files.iter().map(inside).collect()
+fn convention_files(Layers { project, user, place, folders, .. }: &Layers) -> Result<Vec<ConventionFile>> {
+    let mut files = Vec::new();
+    for name in &project.config.conventions.files {
+        let path = place.config_folder.join(name);
+        Owner::Project(place, folders).reach(&path).map_err(|error| Error {
+            hint: error.hint,
+            ..project.config.file.error_at(&["conventions", "files"], error.message)
+        })?;
+        files.push(ConventionFile { path, from_user: false });
+    }
+    let own = user.config.conventions.files.iter().map(|name| folders.named_by_user(name));
+    files.extend(own.map(|path| ConventionFile { path, from_user: true }));
+    Ok(files)
 }

@@ -5,7 +5,7 @@ use serde_json::{Map, Value};
 
 use super::layers::Authority;
 use crate::error::{Context, Error, Result};
-use crate::manifest::Manifest;
+use crate::manifest::{Handler, Manifest};
 
 /// Later authorities win, and within one its config wins over the policies that its plugins carry.
 pub(super) fn resolve(manifest: &Manifest, authorities: &[&Authority]) -> Result<Value> {
@@ -52,8 +52,13 @@ fn lay_over(below: &mut Map<String, Value>, above: &Map<String, Value>) {
     }
 }
 
-/// Whether `when.settings` holds for this value.
-pub(super) fn is_set(value: &Value) -> bool {
+/// Whether the handler's `when.settings` holds.
+pub(super) fn activate(handler: &Handler, settings: &Value) -> bool {
+    let has_setting = |key: &String| is_set(if key == "*" { settings } else { &settings[key] });
+    handler.when.settings.is_empty() || handler.when.settings.iter().any(has_setting)
+}
+
+fn is_set(value: &Value) -> bool {
     match value {
         Value::Null | Value::Bool(false) => false,
         Value::String(text) => !text.is_empty(),

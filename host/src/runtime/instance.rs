@@ -14,6 +14,36 @@ use crate::wit::{self, check::Finding, guard::Decision, tool::Description};
 
 type Returned<T> = (Result<T, String>,);
 
+/// Why a handler has no result.
+#[derive(Debug)]
+pub(crate) enum Failure {
+    /// It returned this error.
+    Reported(String),
+    /// It crashed, ran into a limit, or could not start.
+    Broke(Error),
+}
+
+impl Failure {
+    pub fn is_reported(&self) -> bool {
+        matches!(self, Self::Reported(_))
+    }
+}
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
+        Self::Broke(error)
+    }
+}
+
+impl std::fmt::Display for Failure {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Reported(message) => out.write_str(message),
+            Self::Broke(error) => error.fmt(out),
+        }
+    }
+}
+
 pub(crate) struct Guest {
     store: Store<Sandbox>,
     instance: Instance,
@@ -34,7 +64,7 @@ impl Guest {
         Ok(Self { store, instance })
     }
 
-    pub fn guard(&mut self) -> Result<Vec<Decision>> {
+    pub fn guard(&mut self) -> Result<Vec<Decision>, Failure> {
         let decisions: Vec<Decision> = self.call("guard", "run", (self.handler(),))?;
         let size =
             |one: &Decision| one.rule.len() + one.reason.len() + one.instead.as_ref().map_or(0, String::len);
@@ -43,26 +73,26 @@ impl Guest {
     }
 
     /// A whole repository can have many findings, and the report is cut to size later.
-    pub fn check(&mut self) -> Result<Vec<Finding>> {
+    pub fn check(&mut self) -> Result<Vec<Finding>, Failure> {
         self.call("check", "run", (self.handler(),))
     }
 
-    pub fn context(&mut self) -> Result<String> {
+    pub fn context(&mut self) -> Result<String, Failure> {
         let text: String = self.call("context", "run", (self.handler(),))?;
         check_size(text.len()).map(|()| text)
     }
 
-    pub fn describe_tool(&mut self) -> Result<Description> {
+    pub fn describe_tool(&mut self) -> Result<Description, Failure> {
         let description: Description = self.call("tool", "describe", (self.handler(),))?;
         check_size(description.summary.len() + description.input_schema.len()).map(|()| description)
     }
 
-    pub fn tool(&mut self, input: &str) -> Result<String> {
+    pub fn tool(&mut self, input: &str) -> Result<String, Failure> {
         let output: String = self.call("tool", "run", (self.handler(), input))?;
         check_size(output.len()).map(|()| output)
     }
 
-    pub fn command(&mut self, arguments: &[String]) -> Result<u8> {
+    pub fn command(&mut self, arguments: &[String]) -> Result<u8, Failure> {
         self.call("command", "run", (self.handler(), arguments))
     }
 
@@ -70,7 +100,12 @@ impl Guest {
         self.store.data().handler().name.clone()
     }
 
-    fn call<Parameters, T>(&mut self, interface: &str, function: &str, parameters: Parameters) -> Result<T>
+    fn call<Parameters, T>(
+        &mut self,
+        interface: &str,
+        function: &str,
+        parameters: Parameters,
+    ) -> Result<T, Failure>
     where
         Parameters: ComponentNamedList + Lower,
         T: Lift + 'static,
@@ -85,7 +120,7 @@ impl Guest {
         let function =
             instance.get_typed_func::<Parameters, Returned<T>>(&mut *store, export).map_err(cause_of)?;
         let (result,) = function.call(store, parameters).map_err(cause_of)?;
-        result.map_err(|message| Error::new(crate::text::excerpt(&message, 4000)))
+        result.map_err(|message| Failure::Reported(crate::text::excerpt(&message, 4000).into()))
     }
 }
 
@@ -93,9 +128,12 @@ fn interface_id(interface: &str) -> String {
     format!("{}/{interface}@{}", wit::PACKAGE, wit::VERSION)
 }
 
-fn check_size(bytes: usize) -> Result<()> {
+fn check_size(bytes: usize) -> Result<(), Failure> {
     match bytes > limits::ANSWER_BYTES {
-        true => Err(Error::new(format_args!("its answer is larger than {} MB", limits::ANSWER_BYTES >> 20))),
+        true => {
+            Err(Error::new(format_args!("its answer is larger than {} MB", limits::ANSWER_BYTES >> 20))
+                .into())
+        }
         false => Ok(()),
     }
 }

@@ -92,6 +92,7 @@ pub(super) fn link(component: &Component) -> Result<Linked> {
             interfaces.iter().any(|name| name.starts_with("wasi:") && link_for(name).is_none());
         if needs_all_of_wasi {
             wasmtime_wasi::p2::add_to_linker_sync(&mut linker)?;
+            crate::capabilities::wasi_files::link(&mut linker)?;
         }
         let left = interfaces.iter().filter(|name| !(needs_all_of_wasi && name.starts_with("wasi:")));
         left.filter_map(|name| link_for(name)).try_for_each(|link| link(&mut linker))?;

@@ -8,7 +8,7 @@ use std::sync::{Arc, mpsc};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use super::{GUEST_STACK_BYTES, Guest, code_cache, engine, linking};
+use super::{Failure, GUEST_STACK_BYTES, Guest, engine, linking, loading};
 use crate::activation::Task;
 use crate::capabilities::{Journal, Refusal, Sandbox};
 use crate::error::{Error, Result};
@@ -18,26 +18,31 @@ use crate::limits;
 /// Room for the host's own calls on top of a full guest stack.
 const THREAD_STACK_BYTES: usize = 4 * GUEST_STACK_BYTES;
 
+/// What a hook keeps of its time for running a plugin that it had to wait for.
+const TIME_AFTER_COMPILING: Duration = Duration::from_secs(5);
+
 pub(crate) struct Ran<T> {
     pub task: Task,
-    pub result: Result<T>,
+    pub result: Result<T, Failure>,
     /// What it logged and printed.
     pub log: String,
     pub refusals: Vec<Refusal>,
+    /// What is wrong with the cache of compiled code.
+    pub fault: Option<Error>,
     pub duration: Duration,
 }
 
 enum Message<T> {
     /// The code is loaded, and the plugin's time runs until then.
     Started(Instant),
-    Finished(Result<T>),
+    Finished(Result<T, Failure>),
 }
 
 struct Watched<T> {
     task: Task,
     journal: Journal,
     deadline: Option<Instant>,
-    finished: Option<(Result<T>, Duration)>,
+    finished: Option<(Result<T, Failure>, Duration)>,
 }
 
 /// The results are in the order of `tasks`.
@@ -48,7 +53,7 @@ pub(crate) fn run<T, Call>(
 ) -> Vec<Ran<T>>
 where
     T: Send + 'static,
-    Call: Fn(&mut Guest) -> Result<T> + Clone + Send + 'static,
+    Call: Fn(&mut Guest) -> Result<T, Failure> + Clone + Send + 'static,
 {
     let started = Instant::now();
     let (sender, receiver) = mpsc::channel();
@@ -62,7 +67,7 @@ where
             let mut guest = None;
             let result =
                 catch_unwind(AssertUnwindSafe(|| call(guest.insert(start(facts, task, notes, &report)?))));
-            report(Message::Finished(result.unwrap_or_else(|panic| Err(Error::from_panic(&*panic)))));
+            report(Message::Finished(result.unwrap_or_else(|panic| Err(Error::from_panic(&*panic).into()))));
         });
         let failure =
             spawned.err().map(|error| Error::new(format_args!("cannot start a thread for it: {error}")));
@@ -70,7 +75,7 @@ where
             task,
             journal,
             deadline: None,
-            finished: failure.map(|error| (Err(error), Duration::ZERO)),
+            finished: failure.map(|error| (Err(error.into()), Duration::ZERO)),
         });
     }
 
@@ -87,7 +92,8 @@ where
                 let now = Instant::now();
                 for late in all.iter_mut().filter(|one| one.deadline.is_some_and(|deadline| deadline <= now))
                 {
-                    late.finished.get_or_insert_with(|| (Err(too_late(facts, late.task)), started.elapsed()));
+                    late.finished
+                        .get_or_insert_with(|| (Err(too_late(facts, late.task).into()), started.elapsed()));
                 }
                 engine().iter().for_each(|engine| engine.increment_epoch());
             }
@@ -96,17 +102,28 @@ where
 
     let conclude = |Watched { task, journal, finished, .. }| {
         let (result, duration) = finished?;
-        Some(Ran { task, result, log: journal.log(), refusals: journal.refusals(), duration })
+        Some(Ran {
+            task,
+            result,
+            log: journal.log(),
+            refusals: journal.refusals(),
+            fault: journal.fault(),
+            duration,
+        })
     };
     all.into_iter().filter_map(conclude).collect()
 }
 
 fn start<T>(facts: Arc<Facts>, task: Task, journal: Journal, report: &impl Fn(Message<T>)) -> Result<Guest> {
-    let component = code_cache::load_plugin(task.plugin(&facts.workspace.policy), &facts.workspace)?;
+    let patience =
+        facts.event.session.as_ref().map(|_| limits::hook_time(facts.event.kind) - TIME_AFTER_COMPILING);
+    let (component, fault) =
+        loading::load_plugin(task.plugin(&facts.workspace.policy), &facts.workspace, patience)?;
+    journal.note_fault(fault);
     let linked = linking::link(&component)?;
     let deadline = Instant::now() + time_for(&facts, task);
     report(Message::Started(deadline));
-    Guest::start(&linked, Sandbox::new(facts, task, deadline, journal, linked.uses_wasi_files)?)
+    Guest::start(&linked, Sandbox::new(facts, task, deadline, journal, linked.uses_wasi_files))
 }
 
 fn time_for(facts: &Facts, task: Task) -> Duration {
@@ -123,6 +140,10 @@ fn too_late(facts: &Facts, task: Task) -> Error {
 }
 
 impl<T> Ran<T> {
+    pub fn lacked_approval(&self) -> bool {
+        self.refusals.iter().any(|refusal| refusal.awaits_approval)
+    }
+
     /// Why it failed, with what was refused to it and the end of its log, where a panic's text is.
     pub fn failure(&self) -> Option<String> {
         let mut text = self.result.as_ref().err()?.to_string();

@@ -6,7 +6,7 @@ use super::lock::{Lock, Pin, Scope};
 use super::source::Source;
 use super::trust::TrustRules;
 use super::{carried, fetch, store};
-use crate::changes::is_ignored;
+use crate::changes::git::Git;
 use crate::digest::Digest;
 use crate::error::{Error, Result};
 use crate::folders::Folders;
@@ -71,8 +71,8 @@ impl<'a> Installer<'a> {
                 let real = disk::real_path(path);
                 let inside = real.strip_prefix(disk::real_path(self.scope.folder())).ok();
                 // A file that git ignores would be missing from every clone.
-                let inside =
-                    inside.filter(|_| self.scope.project.is_none_or(|project| !is_ignored(project, &real)));
+                let git = self.scope.project.and_then(|project| Git::of(project).ok());
+                let inside = inside.filter(|_| git.is_none_or(|git| !git.ignores(&real)));
                 let inside = inside.and_then(|relative| relative.to_str()).map(String::from);
                 inside.unwrap_or_else(|| self.scope.source_of_copy(&manifest.name, digest))
             }
@@ -143,7 +143,7 @@ impl<'a> Installer<'a> {
             if source.is_remote() {
                 store::put(bytes, folders)?;
             } else if pin.source == scope.source_of_copy(name, pin.digest) {
-                disk::write(&scope.folder().join(&pin.source), bytes)?;
+                scope.owner().write(&scope.folder().join(&pin.source), bytes)?;
             }
             let awaited = pin.awaited_approval(source, scope, &self.rules);
             Approvals::update(scope.project, folders, |approvals| {

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 use std::fmt::Display;
-use std::fs;
 use std::path::{Component, Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
@@ -18,6 +17,7 @@ use crate::grants::approvals::Approvals;
 use crate::manifest::component::read_manifest;
 use crate::manifest::{Manifest, check_name};
 use crate::project::{LOCK_FILE, Project};
+use crate::project_files::Owner;
 use crate::toml_file::TomlFile;
 use crate::{builtins, disk};
 
@@ -39,6 +39,10 @@ impl<'a> Scope<'a> {
     /// The user's first.
     pub fn both(project: &'a Project, folders: &'a Folders) -> [Self; 2] {
         [true, false].map(|for_user| Self::new(project, folders, for_user))
+    }
+
+    pub fn owner(self) -> Owner<'a> {
+        self.project.map_or(Owner::User, |project| Owner::Project(project, self.folders))
     }
 
     /// What the paths in the lock are relative to.
@@ -69,11 +73,8 @@ impl<'a> Scope<'a> {
     /// Deletes the copy that `add` made for this pin, if it made one, and the folders that this empties.
     pub fn delete_copy(self, name: &str, pin: &Pin) {
         if check_name(name).is_ok() && pin.source == self.source_of_copy(name, pin.digest) {
-            let copy = self.folder().join(&pin.source);
-            let _ = fs::remove_file(&copy);
-            for folder in copy.ancestors().skip(1).take_while(|folder| *folder != self.folder()) {
-                let _ = fs::remove_dir(folder);
-            }
+            // The lock no longer names it, so one that stays does no harm.
+            let _ = self.owner().remove(&self.folder().join(&pin.source), self.folder());
         }
     }
 }
@@ -99,12 +100,13 @@ pub(crate) struct Pin {
 
 impl Lock {
     pub fn read(scope: Scope) -> Result<Self> {
-        Self::read_file(&scope.lock_file())
+        let path = scope.lock_file();
+        Self::parse(scope.owner().read_text(&path)?.map(|text| TomlFile::new(path.display(), &text)))
     }
 
     /// Only the shape is checked here, so that one bad entry can still be removed or replaced.
-    pub fn read_file(path: &Path) -> Result<Self> {
-        let Some(file) = TomlFile::read(path)? else {
+    pub fn parse(file: Option<TomlFile>) -> Result<Self> {
+        let Some(file) = file else {
             return Ok(Self { format: FORMAT, plugins: BTreeMap::new() });
         };
         file.check_format(FORMAT).and_then(|()| file.parse()).map_err(|error| match error.hint {
@@ -119,10 +121,10 @@ impl Lock {
     pub fn write(&self, scope: Scope) -> Result<()> {
         let path = scope.lock_file();
         if self.plugins.is_empty() {
-            return fs::remove_file(&path).context(format_args!("cannot delete {}", path.display()));
+            return scope.owner().remove(&path, scope.folder());
         }
         let text = toml::to_string(self).context("cannot encode the lock")?;
-        disk::write(&path, format!("{HEADER}{text}").as_bytes())
+        scope.owner().write(&path, format!("{HEADER}{text}").as_bytes())
     }
 
     pub fn pin(&self, name: &str, scope: Scope) -> Result<&Pin> {

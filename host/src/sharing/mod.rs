@@ -24,6 +24,7 @@ use crate::error::{Error, Result};
 use crate::folders::Folders;
 use crate::grants::approvals::Approvals;
 use crate::manifest::Manifest;
+use crate::policy::inputs::Inputs;
 use lock::{Lock, Pin, Scope};
 use source::Source;
 use trust::TrustRules;
@@ -46,29 +47,31 @@ pub(crate) struct Opened {
 
 /// Every plugin of these locks, checked offline. Where two have a name, the earlier lock's
 /// plugin is the one. Fails only if a lock cannot be read. Every file that the answer depends on, but for
-/// the plugins themselves, is pushed onto `inputs`.
+/// the plugins themselves, is noted in `inputs`.
 pub(crate) fn installed(
     scopes: &[Scope],
     folders: &Folders,
     trust: &Trust,
-    inputs: &mut Vec<PathBuf>,
+    inputs: &mut Inputs,
 ) -> Result<Vec<Installed>> {
-    inputs.extend(trust.files(folders));
+    trust.files(folders).into_iter().for_each(|file| inputs.watch(file));
     let rules = trust.load(folders);
     let mut all: Vec<Installed> = Vec::new();
     for &scope in scopes {
-        inputs.push(scope.lock_file());
-        let lock = Lock::read(scope)?;
+        let lock = Lock::parse(inputs.read_toml(&scope.lock_file(), scope.owner())?)?;
+        let is_stand_in = inputs.has_stand_ins();
         if lock.plugins.is_empty() {
             continue;
         }
-        inputs.push(Approvals::file(scope.project, folders));
+        inputs.watch(Approvals::file(scope.project, folders));
         // Only `tenter prune` reads this note, so a read-only state folder must not stop a hook.
         let _ = store::note_lock(scope);
         for (name, pin) in lock.plugins {
             if !all.iter().any(|earlier| earlier.name == name) {
-                let opened =
-                    rules.as_ref().map_err(Error::clone).and_then(|rules| open(&name, &pin, scope, rules));
+                let opened = rules
+                    .as_ref()
+                    .map_err(Error::clone)
+                    .and_then(|rules| open(&name, &pin, scope, rules, is_stand_in));
                 all.push(Installed { name, from_user: scope.project.is_none(), opened });
             }
         }
@@ -81,7 +84,8 @@ fn is_reserved(name: &str) -> bool {
     crate::builtins::find(name).is_some() || name == crate::policy::USER_PACK_READER
 }
 
-fn open(name: &str, pin: &Pin, scope: Scope, rules: &TrustRules) -> Result<Opened> {
+/// `prefers_copy` is for a lock that is gone, as its plugins' files may be.
+fn open(name: &str, pin: &Pin, scope: Scope, rules: &TrustRules, prefers_copy: bool) -> Result<Opened> {
     let source = pin.check(name, scope, rules)?;
     let out_of_sync = |state: &str| {
         Error::new(format_args!("the plugin {name} {} {state}", pin.version)).hint("Run `tenter sync`.")
@@ -92,6 +96,8 @@ fn open(name: &str, pin: &Pin, scope: Scope, rules: &TrustRules) -> Result<Opene
             None => "is unsigned, and you have not accepted its digest",
         }));
     }
+    let copy = Some(scope.folders.kept_plugin(pin.digest)).filter(|copy| prefers_copy && copy.exists());
+    let source = copy.map_or(source, Source::File);
     let bytes = pin.bytes_at_hand(name, &source, scope)?;
     let manifest =
         pin.manifest_of(name, &bytes.ok_or_else(|| out_of_sync("is not on this machine"))?, scope)?;

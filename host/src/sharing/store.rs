@@ -10,8 +10,9 @@ use serde::{Deserialize, Serialize};
 use super::lock::{Lock, Scope};
 use crate::digest::Digest;
 use crate::disk;
-use crate::error::{Context, Result};
+use crate::error::{Context, Error, Result};
 use crate::folders::Folders;
+use crate::toml_file::TomlFile;
 
 const NOTE_FORMAT: u32 = 1;
 
@@ -45,7 +46,7 @@ pub(crate) fn put(bytes: &[u8], folders: &Folders) -> Result<()> {
 
 /// Held by whatever changes the store or a lock, and never while the user is being asked.
 pub(crate) fn exclusive(folders: &Folders) -> Result<File> {
-    disk::lock(&folders.state.join("store.lock"))
+    crate::locks::lock(&folders.state.join("store.lock"))
 }
 
 fn notes(folders: &Folders) -> PathBuf {
@@ -65,7 +66,10 @@ pub(crate) fn note_lock(scope: Scope) -> Result<()> {
 pub(crate) fn pinned(folders: &Folders) -> Result<BTreeSet<Digest>> {
     let mut digests = BTreeSet::new();
     for note in entries(&notes(folders))?.iter().filter_map(|file| disk::read_record::<Note>(file)) {
-        digests.extend(Lock::read_file(&note.lock)?.plugins.values().map(|pin| pin.digest));
+        // Its project is not at hand to vouch for a link, so nothing of its text may be quoted.
+        let unreadable = |_| Error::new(format_args!("cannot read the lock {}", note.lock.display()));
+        let lock = TomlFile::read(&note.lock).and_then(Lock::parse).map_err(unreadable)?;
+        digests.extend(lock.plugins.values().map(|pin| pin.digest));
     }
     Ok(digests)
 }

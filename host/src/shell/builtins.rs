@@ -80,7 +80,7 @@ impl Analyser {
 
     /// The folder that a path leads to, if that can be known.
     pub(super) fn folder_at(&self, path: &Value, context: &Context) -> Option<String> {
-        let path = match path.matches.as_slice() {
+        let path = match &*path.matches {
             [only] => only,
             _ if path.glob => return None,
             _ => &path.text,

@@ -35,7 +35,7 @@ impl Field {
             Ok(_) => character.to_string(),
             Err(_) => Pattern::escape(&character.to_string()),
         };
-        self.value.text.char_indices().take(2_048).map(piece).collect()
+        self.value.text.char_indices().map(piece).collect()
     }
 }
 
@@ -193,14 +193,18 @@ impl Analyser {
                     Some(text) => Value { sources: from, ..Value::from(text.trim_end_matches('\n')) },
                     None => {
                         let (text, program) = (self.display(source), self.located_program(&from));
-                        self.add_hole(Hole { text, sources: from, content: None, program }).to_string().into()
+                        self.add_hole(Hole { text, sources: from, program, ..Hole::default() })
+                            .to_string()
+                            .into()
                     }
                 }
             }
             Kind::FileFrom(script) => {
                 let output = self.substitute(script, context);
                 let (text, content) = (self.display(source), output.text.as_deref().map(str::to_owned));
-                self.add_hole(Hole { text, sources: output.from, content, program: None }).to_string().into()
+                self.add_hole(Hole { text, sources: output.from, content, ..Hole::default() })
+                    .to_string()
+                    .into()
             }
             Kind::FileInto(_) => {
                 self.readers.push(Rc::clone(expansion));

@@ -6,9 +6,10 @@ use std::rc::Rc;
 use super::Analyser;
 use super::state::{Code, Context, Deferred, Scope, Stream};
 use super::syntax::{Node, Written, bare};
-use super::value::{Value, known_start};
+use super::value::Value;
 
-/// The most times that nested `for` loops walk one command.
+/// Up to this many times, nested `for` loops walk one command for each number or matched path. Past it they walk it
+/// once for all of those. Any other word could be an option or a command, so it always gets its own turn.
 const MAX_REPEATS: usize = 64;
 
 fn first_word(node: &Node) -> Option<&Written> {
@@ -238,21 +239,23 @@ impl Analyser {
                 exact &= !value.glob && value.known().is_some();
                 if !value.glob {
                     values.push(value);
-                } else if (1..=16).contains(&value.matches.len()) {
-                    values.extend(value.matches.into_iter().map(Value::from));
+                } else if (1..=MAX_REPEATS / self.repeats).contains(&value.matches.len()) {
+                    values.extend(value.matches.iter().map(|path| Value::from(path.as_str())));
                 } else {
                     let start = value.text.find(['*', '?', '[']).unwrap_or_default();
                     let (folder, pattern) = value.text.split_at(start);
-                    values.push(format!("{folder}{}", self.unknown(pattern, &value.sources).text).into());
+                    values.push(self.each_of(folder, pattern, &value.matches, &value.sources));
                 }
             }
         }
-        if values.is_empty() || values.len() * self.repeats > MAX_REPEATS {
-            let value = self.any_of(name, &values);
+        let is_number = |value: &Value| value.text.bytes().all(|byte| byte.is_ascii_digit());
+        if values.is_empty() || (values.len() * self.repeats > MAX_REPEATS && values.iter().all(is_number)) {
+            let sources = self.sources(&Value::join(&values, ""));
+            let value = self.unknown(&format!("${name}"), &sources);
             return self.repeat(Some((name, &value)), body, context);
         }
         let (before, jumps, repeats) = (self.scope.clone(), self.jumps, self.repeats);
-        self.repeats *= values.len();
+        self.repeats = self.repeats.saturating_mul(values.len()).min(MAX_REPEATS);
         let mut outputs = Vec::new();
         for value in values {
             if exact {
@@ -267,14 +270,5 @@ impl Analyser {
         }
         self.repeats = repeats;
         if self.jumps == jumps { self.concatenate(outputs) } else { self.uncertain(outputs) }
-    }
-
-    /// An unknown value under the folder that all of `values` start with.
-    fn any_of(&mut self, name: &str, values: &[Value]) -> Value {
-        let first = values.first().map_or("", |value| known_start(&value.text));
-        let folder = first.rfind('/').and_then(|end| first.get(..=end)).unwrap_or_default();
-        let shared = if values.iter().all(|value| value.text.starts_with(folder)) { folder } else { "" };
-        let sources = self.sources(&Value::join(values, ""));
-        format!("{shared}{}", self.unknown(&format!("${name}"), &sources).text).into()
     }
 }

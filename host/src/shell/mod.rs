@@ -35,7 +35,6 @@ const MAX_WORK: usize = 128 << 20;
 const BASE_WORK: usize = 16 << 20;
 const WORK_PER_BYTE: usize = 16;
 const STEP: usize = 256;
-const MAX_FOLDER_ENTRIES: usize = 20_000;
 
 pub(crate) struct Surroundings<'a> {
     pub folder: &'a Path,
@@ -65,7 +64,11 @@ struct Analyser {
     depth: usize,
     work: usize,
     allowed_work: usize,
+    /// What each glob matched, by its folder and pattern.
+    globs: HashMap<(String, String), Rc<[String]>>,
     folder_entries: usize,
+    /// How many paths the words of `commands` list as their matches.
+    listed_matches: usize,
 }
 
 pub(crate) fn analyse(line: &str, surroundings: &Surroundings) -> Analysis {

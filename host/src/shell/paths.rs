@@ -2,13 +2,26 @@
 
 use std::fs;
 use std::path::Path;
+use std::rc::Rc;
 
 use glob::{MatchOptions, Pattern};
 
+use super::Analyser;
 use super::value::is_known;
-use super::{Analyser, MAX_FOLDER_ENTRIES};
 
-const MAX_MATCHES: usize = 300;
+/// For all the globs of a line.
+const MAX_FOLDER_ENTRIES: usize = 1_000_000;
+const CLASSES: [(&str, &str); 9] = [
+    ("[:alnum:]", "a-zA-Z0-9"),
+    ("[:alpha:]", "a-zA-Z"),
+    ("[:blank:]", " \t"),
+    ("[:digit:]", "0-9"),
+    ("[:lower:]", "a-z"),
+    ("[:punct:]", "#-/:-@^-`{-~"),
+    ("[:space:]", " \t-\r"),
+    ("[:upper:]", "A-Z"),
+    ("[:xdigit:]", "0-9a-fA-F"),
+];
 const MAX_PATTERN: usize = 1_024;
 
 pub(super) fn is_standard_input(path: &str) -> bool {
@@ -39,7 +52,8 @@ pub(super) fn pattern(text: &str) -> Option<Pattern> {
     if text.len() > MAX_PATTERN {
         return None;
     }
-    let mut text = text.replace("[^", "[!");
+    let mut text =
+        CLASSES.iter().fold(text.replace("[^", "[!"), |text, (name, range)| text.replace(name, range));
     while text.contains("**") {
         text = text.replace("**", "*");
     }
@@ -47,19 +61,31 @@ pub(super) fn pattern(text: &str) -> Option<Pattern> {
 }
 
 impl Analyser {
+    /// Every path that a glob matches. If they cannot all be found, that is a problem of the line.
+    pub(super) fn matches(&mut self, glob: &str) -> Rc<[String]> {
+        let folder = if glob.starts_with('/') { Some("/".into()) } else { self.scope.folder.clone() };
+        let Some(key) = folder.map(|folder| (folder, glob.to_owned())) else { return Rc::default() };
+        if let Some(known) = self.globs.get(&key) {
+            return Rc::clone(known);
+        }
+        let found: Rc<[String]> = self.walk(Path::new(&key.0), glob).into();
+        self.globs.insert(key, Rc::clone(&found));
+        found
+    }
+
     /// The `glob` crate's own walk cannot be stopped inside a folder, so this one counts entries.
-    pub(super) fn matches(&mut self, glob: &str) -> Vec<String> {
-        let folder = match &self.scope.folder {
-            _ if glob.len() > MAX_PATTERN => return Vec::new(),
-            _ if glob.starts_with('/') => Path::new("/").to_owned(),
-            Some(folder) => Path::new(folder).to_owned(),
-            None => return Vec::new(),
-        };
+    fn walk(&mut self, folder: &Path, glob: &str) -> Vec<String> {
         let options = MatchOptions { require_literal_leading_dot: true, ..MatchOptions::new() };
-        let mut found = vec![String::new()];
+        let (mut found, mut all_exist) = (vec![String::new()], true);
         for (position, name) in glob.split('/').enumerate() {
             let separator = if position == 0 { "" } else { "/" };
-            let Some(pattern) = pattern(name).filter(|_| name.contains(['*', '?', '['])) else {
+            let is_pattern = name.contains(['*', '?', '[']);
+            if is_pattern && name.len() > MAX_PATTERN {
+                self.complain("a glob is too long to follow");
+            }
+            let pattern = is_pattern.then(|| pattern(name)).flatten();
+            all_exist = pattern.is_some();
+            let Some(pattern) = pattern else {
                 for path in &mut found {
                     path.extend([separator, name]);
                 }
@@ -67,25 +93,21 @@ impl Analyser {
             };
             let mut next = Vec::new();
             for parent in found.iter().map(|path| format!("{path}{separator}")) {
-                let allowed = MAX_FOLDER_ENTRIES.saturating_sub(self.folder_entries);
-                if allowed == 0 {
-                    break;
-                }
-                for entry in fs::read_dir(folder.join(&parent)).into_iter().flatten().flatten().take(allowed)
-                {
+                for entry in fs::read_dir(folder.join(&parent)).into_iter().flatten().flatten() {
                     self.folder_entries += 1;
+                    if self.folder_entries > MAX_FOLDER_ENTRIES {
+                        self.complain("its globs look at too many files to follow");
+                        return Vec::new();
+                    }
                     let name = entry.file_name();
-                    let name = name.to_str().filter(|name| pattern.matches_with(name, options));
-                    next.extend(name.map(|name| format!("{parent}{name}")));
+                    let name = name.to_string_lossy();
+                    next.extend(pattern.matches_with(&name, options).then(|| format!("{parent}{name}")));
                 }
             }
             found = next;
         }
+        found.retain(|path| all_exist || folder.join(path).symlink_metadata().is_ok());
         found.sort();
         found
-            .into_iter()
-            .filter(|path| folder.join(path).symlink_metadata().is_ok())
-            .take(MAX_MATCHES)
-            .collect()
     }
 }

@@ -117,7 +117,7 @@ impl Analyser {
             || arguments.iter().find(|value| value.text != "--").filter(|value| !value.glob)?.known();
         match program {
             "echo" | "printf" if arguments.iter().any(|value| value.glob) => {
-                let expand = |value: &Value| match value.matches.as_slice() {
+                let expand = |value: &Value| match &*value.matches {
                     [] => vec![value.clone()],
                     matches => matches.iter().map(|path| Value::from(path.as_str())).collect(),
                 };

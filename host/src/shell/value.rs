@@ -4,12 +4,15 @@
 //! survives being joined, split, stored in a variable and parsed again as a nested script.
 
 use std::borrow::Cow;
+use std::rc::Rc;
 
 use super::Analyser;
 use crate::wit::shell::Word;
 
 const FIRST_HOLE: u32 = 0xF_0000;
 const MAX_HOLES: u32 = 0xFFFE;
+/// For all the words of a line. No system starts a program with so many arguments.
+const MAX_MATCHES: usize = 400_000;
 /// Stands for any hole past the limit.
 const SPARE_HOLE: char = '\u{FFFFF}';
 
@@ -21,13 +24,15 @@ pub(super) struct Hole {
     pub content: Option<String>,
     /// The program that it is the path of, for `$(which ...)`.
     pub program: Option<String>,
+    /// The paths that it stands for in turn, for the variable of a loop over very many.
+    pub choices: Rc<[String]>,
 }
 
 #[derive(Clone, Default, PartialEq)]
 pub(super) struct Value {
     pub text: String,
     pub glob: bool,
-    pub matches: Vec<String>,
+    pub matches: Rc<[String]>,
     pub sources: Vec<u32>,
 }
 
@@ -85,7 +90,7 @@ impl Value {
     }
 
     pub fn weight(&self) -> usize {
-        64 + self.text.len() + 4 * self.sources.len() + 64 * self.matches.len()
+        64 + self.text.len() + 4 * self.sources.len()
     }
 }
 
@@ -159,6 +164,37 @@ impl Analyser {
         sources.into_iter().filter(|index| (*index as usize) < self.commands.len()).collect()
     }
 
+    /// An unknown value that is each of these paths in turn.
+    pub(super) fn each_of(
+        &mut self,
+        folder: &str,
+        written: &str,
+        paths: &[String],
+        sources: &[u32],
+    ) -> Value {
+        let choices = paths.iter().map(|path| path.strip_prefix(folder).unwrap_or(path).to_owned()).collect();
+        let hole =
+            Hole { text: self.display(written), sources: sources.to_vec(), choices, ..Hole::default() };
+        format!("{folder}{}", self.add_hole(hole)).into()
+    }
+
+    /// The paths that a glob matches, or that a word takes in the turns of a loop.
+    fn listed(&mut self, value: &Value) -> Vec<String> {
+        let (start, rest) = value.text.split_at(known_start(&value.text).len());
+        let mut rest = rest.chars();
+        let turns = rest.next().and_then(|first| self.hole(first)).filter(|_| is_known(rest.as_str()));
+        let (paths, start, end) = match turns {
+            Some(hole) => (Rc::clone(&hole.choices), start, rest.as_str()),
+            None => (Rc::clone(&value.matches), "", ""),
+        };
+        self.listed_matches += paths.len();
+        if self.listed_matches > MAX_MATCHES && !paths.is_empty() {
+            self.complain("its globs match too many files to follow");
+            return Vec::new();
+        }
+        paths.iter().map(|path| [start, path, end].concat()).collect()
+    }
+
     pub(super) fn word(&mut self, value: &Value) -> Word {
         let prefix = known_start(&value.text);
         self.spend(value.weight());
@@ -167,7 +203,7 @@ impl Analyser {
             known: prefix.len() == value.text.len(),
             prefix: prefix.to_owned(),
             glob: value.glob,
-            matches: value.matches.clone(),
+            matches: self.listed(value),
             sources: self.sources(value),
         }
     }

@@ -19,6 +19,11 @@ pub fn probe(manifest: &str) -> Vec<u8> {
 }
 
 impl Scratch {
+    /// As in a fresh clone: the files stay, and nothing is approved.
+    pub fn forget_approvals(&self) {
+        std::fs::remove_dir_all(self.home.join(".local/state/tenter/approvals")).unwrap();
+    }
+
     /// Installs and approves the probe. `rest` is its manifest after the name and the version.
     #[track_caller]
     pub fn add_probe(&self, name: &str, rest: &str) {

@@ -119,6 +119,18 @@ impl Scratch {
         fs::set_permissions(self.path(path), fs::Permissions::from_mode(0o755)).unwrap();
     }
 
+    /// Makes a link, in place of any file that is there.
+    pub fn link(&self, path: impl AsRef<Path>, target: impl AsRef<Path>) {
+        let path = self.path(path);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::remove_file(&path).ok();
+        symlink(target, path).unwrap();
+    }
+
+    pub fn set_user_config(&self, text: &str) {
+        self.write(self.home.join(".config/tenter/config.toml"), text);
+    }
+
     #[track_caller]
     pub fn read(&self, path: impl AsRef<Path>) -> String {
         let path = self.path(path);

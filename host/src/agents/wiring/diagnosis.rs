@@ -10,8 +10,10 @@ use super::inspect::Settings;
 use super::one_run::GUARDED_RUN_VARIABLE;
 use super::{AGENTS, Site, hooks};
 use crate::agents::AgentName;
+use crate::children::installed_program;
 use crate::disk;
 use crate::error::{Context, Error, Result};
+use crate::event::{DRILL_LINE, DRILL_SESSION};
 use crate::toml_file::TomlFile;
 
 const CLAUDE_MANAGED_SETTINGS: &str = if cfg!(target_os = "macos") {
@@ -144,31 +146,37 @@ fn switches(sites: &[Site; 2]) -> Vec<Error> {
     files.chain([managed.clone()]).flatten().filter_map(turns_off).collect()
 }
 
-/// Gives the wired hook a shell line to judge, as the agent would, and gives its reason if it refuses. The line
-/// is only data, and the call is not logged.
-pub(crate) fn fire(site: &Site, root: &Path, line: &str) -> Result<Option<String>> {
+/// Gives the wired hook the drill's line to judge, as the agent would, and gives its reason if it refuses.
+pub(crate) fn fire(site: &Site, root: &Path) -> Result<Option<String>> {
     let settings = Settings::read(site.agent, &site.hooks_file())?;
     let (event, entry) = settings.guard().ok_or_else(|| Error::new("no hook runs before a tool call"))?;
     let tool = if site.agent == AgentName::Gemini { "run_shell_command" } else { "Bash" };
     let payload = json!({
-        "session_id": "tenter-doctor",
+        "session_id": DRILL_SESSION,
         "cwd": root.to_string_lossy(),
         "hook_event_name": event,
         "tool_name": tool,
-        "tool_input": { "command": line },
+        "tool_input": { "command": DRILL_LINE },
     });
 
     // A cloned repository may have written the entry, so only its options are taken, and no shell is used.
-    let mut command = Command::new("tenter");
+    let missing = || {
+        Error::new("cannot start the hook's program, `tenter`: it is not on PATH, outside the project").hint(
+            format_args!(
+                "Put tenter on PATH: run `{}` in a clone of its repository.",
+                crate::INSTALL_COMMAND
+            ),
+        )
+    };
+    let is_this_binary =
+        |found: &PathBuf| std::env::current_exe().is_ok_and(|own| disk::real_path(found) == own);
+    let program =
+        which::which("tenter").ok().filter(is_this_binary).or_else(|| installed_program("tenter", root));
+    let mut command = Command::new(program.ok_or_else(missing)?);
     command.arg("hook").args(hooks::options(entry).unwrap_or_default());
     command.current_dir(root).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-    command.env("TENTER_PROBE", "1").env("CLAUDE_PROJECT_DIR", root).env("GEMINI_PROJECT_DIR", root);
-    let mut hook = command.spawn().context("cannot start the hook's program, `tenter`").map_err(|error| {
-        error.hint(format_args!(
-            "Put tenter on PATH: run `{}` in a clone of its repository.",
-            crate::INSTALL_COMMAND
-        ))
-    })?;
+    command.env("CLAUDE_PROJECT_DIR", root).env("GEMINI_PROJECT_DIR", root);
+    let mut hook = command.spawn().context("cannot start the hook's program, `tenter`")?;
     if let Some(mut input) = hook.stdin.take() {
         // A hook that exits without reading is judged by its status.
         let _ = input.write_all(payload.to_string().as_bytes());

@@ -1,14 +1,13 @@
 //! What `init` and `uninstall` would change. All of it is worked out before any of it is written.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::inspect::Settings;
 use super::json_file::JsonFile;
 use super::{Site, commands};
 use crate::agents::AgentName;
-use crate::disk;
-use crate::error::{Context, Result};
+use crate::error::Result;
+use crate::project_files::Owner;
 
 #[derive(Default)]
 pub(crate) struct Plan {
@@ -24,6 +23,14 @@ pub(crate) struct FileChange {
 }
 
 impl Plan {
+    /// Fails if any change would land where its owner may not write, so that none is made.
+    pub fn check(&self, owner: Owner) -> Result<()> {
+        self.changes.iter().try_for_each(|change| {
+            let folder = change.path.parent().filter(|_| change.content.is_none());
+            owner.reach_to_write(folder.unwrap_or(&change.path)).map(drop)
+        })
+    }
+
     pub fn wire(&mut self, site: &Site) -> Result<()> {
         let settings = JsonFile::open(site.agent, &site.hooks_file())?;
         settings.add_hooks()?;
@@ -74,19 +81,14 @@ fn servers_file(site: &Site) -> Result<Option<JsonFile>> {
 
 impl FileChange {
     /// Makes the change, and says what it was. Folders below `base` that a deletion empties go too.
-    pub fn apply(&self, base: &Path) -> Result<String> {
+    pub fn apply(&self, base: &Path, owner: Owner) -> Result<String> {
         let shown = self.path.strip_prefix(base).unwrap_or(&self.path).display();
         let Some(content) = &self.content else {
-            fs::remove_file(&self.path).context(format_args!("cannot remove {shown}"))?;
-            let folders = self.path.ancestors().skip(1);
-            for folder in folders.take_while(|folder| *folder != base && folder.starts_with(base)) {
-                // This fails for a folder that holds anything else.
-                let _ = fs::remove_dir(folder);
-            }
+            owner.remove(&self.path, base)?;
             return Ok(format!("Removed {shown}"));
         };
         let verb = if self.path.exists() { "Updated" } else { "Created" };
-        disk::write(&self.path, content.as_bytes())?;
+        owner.write(&self.path, content.as_bytes())?;
         Ok(format!("{verb} {shown}"))
     }
 }

@@ -7,8 +7,8 @@ use std::process::Command;
 use serde_json::{Map, Value};
 
 use super::{Build, read_product, run};
-use crate::disk;
 use crate::error::{Context, Error, Result};
+use crate::locks;
 
 const PACKAGES: [&str; 2] = ["esbuild@0.28.2", "componentize-qjs@0.5.0"];
 const INSTALL: &str =
@@ -66,7 +66,7 @@ pub(super) fn pinned_tools(
     if folder.is_dir() {
         return Ok(folder);
     }
-    let _lock = disk::lock(&parent.join(format!("{name}.lock")))?;
+    let lock = locks::lock(&parent.join(format!("{name}.lock")))?;
     if folder.is_dir() {
         return Ok(folder);
     }
@@ -79,7 +79,8 @@ pub(super) fn pinned_tools(
     }
     let cannot_write = format!("cannot write in {}", parent.display());
     let unfinished = tempfile::TempDir::with_prefix_in(&prefix, &parent).context(&cannot_write)?;
-    install(unfinished.path()).map_err(|error| error.about(format_args!("cannot install {name}")))?;
+    locks::while_holding(&lock, || install(unfinished.path()))
+        .map_err(|error| error.about(format_args!("cannot install {name}")))?;
     fs::rename(unfinished.path(), &folder).context(&cannot_write)?;
     Ok(folder)
 }

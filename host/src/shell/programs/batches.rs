@@ -1,12 +1,14 @@
 //! Programs that run a command on many items: `find`, `fd`, `xargs` and `parallel`.
 
+use std::collections::HashSet;
+
 use super::options::{Grammar, Options, listed};
 use crate::shell::printing::unescape;
 use crate::shell::state::{Context, Stream};
 use crate::shell::value::Value;
 use crate::shell::{Analyser, MAX_WORK, paths};
 
-/// With more runs than this, the items count as unknown.
+/// With more runs than this, items that are paths or numbers are judged in one run. Any other always gets its own.
 const MAX_RUNS: usize = 64;
 
 const XARGS: Grammar = Grammar {
@@ -137,11 +139,7 @@ impl Analyser {
 
     /// The items on standard input, if they are known.
     fn items(&self, options: &Options, by_line: bool, context: &Context) -> Option<Vec<Value>> {
-        let text = context
-            .input
-            .text
-            .as_deref()
-            .filter(|text| text.len() <= 1 << 16 && !options.has("a arg-file"))?;
+        let text = context.input.text.as_deref().filter(|_| !options.has("a arg-file"))?;
         let delimiter = match options.value("d delimiter") {
             Some(delimiter) => unescape(&delimiter.text, false).chars().next(),
             None => options.has("0 null").then_some('\0'),
@@ -158,6 +156,23 @@ impl Analyser {
         Some(items.into_iter().map(|item| Value { sources: context.input.from.clone(), ..item }).collect())
     }
 
+    fn condensed(&mut self, items: Option<Vec<Value>>, context: &Context) -> Vec<Value> {
+        let Some(items) = items else { return vec![self.unknown("{}", &context.input.from)] };
+        if items.len() <= MAX_RUNS {
+            return items;
+        }
+        let matched: HashSet<&String> = self.globs.values().flat_map(|paths| paths.iter()).collect();
+        let is_plain = |item: &Value| {
+            matched.contains(&item.text) || item.text.bytes().all(|byte| byte.is_ascii_digit())
+        };
+        let (plain, mut others): (Vec<Value>, Vec<Value>) = items.into_iter().partition(is_plain);
+        if !plain.is_empty() {
+            let paths: Vec<String> = plain.into_iter().map(|item| item.text).collect();
+            others.push(self.each_of("", "{}", &paths, &context.input.from));
+        }
+        others
+    }
+
     pub(super) fn xargs(&mut self, words: &[Value], context: &Context) -> Stream {
         let options = Options::leading(words.get(1..).unwrap_or_default(), &XARGS);
         let command = options.operands.as_slice();
@@ -168,9 +183,8 @@ impl Analyser {
         let marker = marker.or(options.has("i replace").then_some("{}"));
         let most = options.value("n max-args").and_then(|most| most.text.parse::<usize>().ok());
         let size = if marker.is_some() { 1 } else { most.unwrap_or(usize::MAX).max(1) };
-        let items =
-            self.items(&options, marker.is_some(), context).filter(|items| items.len() / size <= MAX_RUNS);
-        let items = items.unwrap_or_else(|| vec![self.unknown("{}", &context.input.from)]);
+        let items = self.items(&options, marker.is_some(), context);
+        let items = self.condensed(items, context);
         let inner = self.inside(words.get(..words.len() - command.len()).unwrap_or_default(), context);
         let mut output = Stream::default();
         if items.is_empty() {
@@ -199,8 +213,7 @@ impl Analyser {
             _ if lists.iter().any(|word| word.text.starts_with("::::")) => None,
             _ => Some(lists.iter().filter(|word| !word.text.starts_with(":::")).cloned().collect()),
         };
-        let items = items.filter(|items| (1..=MAX_RUNS).contains(&items.len()));
-        let items = items.unwrap_or_else(|| vec![self.unknown("{}", &context.input.from)]);
+        let items = self.condensed(items.filter(|items| !items.is_empty()), context);
         let inner = self.inside(words.get(..words.len() - operands.len()).unwrap_or_default(), context);
         let marker = options.value("I").map_or("{}", |marker| marker.text.as_str());
         let quote = |word: &Value| {

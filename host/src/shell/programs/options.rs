@@ -65,7 +65,11 @@ impl Options {
             } else if text.len() > 1 && (text.starts_with('-') || (grammar.plus && text.starts_with('+'))) {
                 let mut letters = text.chars();
                 let sign = if letters.next() == Some('+') { "+" } else { "" };
-                while let Some(letter) = letters.next().filter(|_| options.given.len() < 4_096) {
+                let mut seen = std::collections::HashSet::new();
+                while let Some(letter) = letters.next() {
+                    if !seen.insert(letter) {
+                        continue;
+                    }
                     let (name, tail) = (format!("{sign}{letter}"), letters.as_str());
                     let takes_value = grammar.short.contains(letter);
                     if !tail.is_empty() && (takes_value || grammar.attached.contains(letter)) {

@@ -35,7 +35,7 @@ fn remove(command: &SimpleCommand, commands: &[SimpleCommand]) -> Vec<Decision> 
     let recursive = command.program == "rimraf" || options.has("-r -R --recursive");
     let mut decisions = Vec::new();
     for word in &options.operands {
-        if !word.known && word.prefix.is_empty() && !word.sources.is_empty() {
+        if !word.known && word.prefix.is_empty() && !word.sources.is_empty() && word.matches.is_empty() {
             decisions.extend(listed_files(word, recursive, command, commands));
         } else if recursive {
             decisions.extend(targets::judge(word, Extent::Entry, command));

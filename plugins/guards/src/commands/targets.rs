@@ -22,10 +22,12 @@ pub enum Extent {
 const TEMP_FOLDERS: &str = "/tmp /var/tmp /private/tmp /private/var/tmp";
 
 pub fn judge(word: &Word, extent: Extent, command: &SimpleCommand) -> Option<Decision> {
-    let rule = if !word.known {
+    let matched = || judge_matches(&word.matches, extent, command);
+    let rule = if !word.known && word.matches.is_empty() {
         partly_known(word, extent, command)
+    } else if !word.known {
+        matched()
     } else if word.glob {
-        let matched = || word.matches.iter().find_map(|path| judge_path(path, extent, command));
         pattern(&word.text, extent, command).or_else(matched)
     } else if word.text.is_empty() {
         None
@@ -33,6 +35,26 @@ pub fn judge(word: &Word, extent: Extent, command: &SimpleCommand) -> Option<Dec
         judge_path(&word.text, extent, command)
     };
     rule.map(|rule| rule.about(&word.text))
+}
+
+/// One look at a folder serves for all that is deleted in it, if nothing in it can matter.
+fn judge_matches(paths: &[String], extent: Extent, command: &SimpleCommand) -> Option<&'static Rule> {
+    let mut last_folder = None;
+    paths.iter().find_map(|path| {
+        let (folder, name) = path.split_at(path.rfind('/').map_or(0, |slash| slash + 1));
+        let is_ordinary = match last_folder {
+            Some((last, is_ordinary)) if last == folder => is_ordinary,
+            _ => last_folder.insert((folder, holds_nothing_vital(folder, command))).1,
+        };
+        let is_settled = is_ordinary && extent == Extent::Entry && !matches!(name, "" | "." | "..");
+        if is_settled { None } else { judge_path(path, extent, command) }
+    })
+}
+
+fn holds_nothing_vital(folder: &str, command: &SimpleCommand) -> bool {
+    let folder = format!("{folder}.");
+    judge_path(&folder, Extent::Contents, command).is_none()
+        && !paths::resolve(&folder, command.folder.as_deref()).relative.starts_with(".git")
 }
 
 fn pattern(text: &str, extent: Extent, command: &SimpleCommand) -> Option<&'static Rule> {

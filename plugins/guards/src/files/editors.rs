@@ -33,7 +33,7 @@ pub fn edit_files<'a>(files: impl Iterator<Item = &'a Word>, in_place: bool, scr
 /// The old and new text of the `s`, `a`, `i` and `c` commands of a sed script, and of a `d` by pattern.
 fn replacements(script: &str) -> Vec<(String, String)> {
     let (mut pairs, mut address, mut letters) = (Vec::new(), String::new(), script.chars());
-    while let Some(command) = letters.next().filter(|_| pairs.len() < MOST_REPLACEMENTS) {
+    while let Some(command) = letters.next() {
         match command {
             '/' => address = delimited(&mut letters, '/'),
             's' => {
@@ -50,6 +50,10 @@ fn replacements(script: &str) -> Vec<(String, String)> {
             _ => {}
         }
     }
+    // The rest are judged as one.
+    let (old, new): (Vec<_>, Vec<_>) =
+        pairs.split_off(pairs.len().min(MOST_REPLACEMENTS)).into_iter().unzip();
+    pairs.extend((!new.is_empty()).then(|| (old.join("\n"), new.join("\n"))));
     pairs
 }
 

@@ -16,10 +16,11 @@ mod silencers;
 mod source;
 mod substitutions;
 
-use tenter_sdk::event::{self, Edit};
+use std::collections::BTreeMap;
+
 use tenter_sdk::paths::{self, Place};
 use tenter_sdk::shell::SimpleCommand;
-use tenter_sdk::{Decision, Result};
+use tenter_sdk::{Decision, Result, event};
 
 use crate::options::listed;
 use access::{Access, Text, Use};
@@ -30,12 +31,19 @@ use protection::Protected;
 struct Judge {
     decisions: Vec<Decision>,
     protected: Protected,
+    /// What the line appends, by file. It is judged in one piece, since each look reads the whole file.
+    appended: BTreeMap<String, (Place, String)>,
+    /// The folders that deleted entries are in, by the way that the line names them.
+    folders: BTreeMap<(Option<String>, String), Place>,
 }
 
 pub fn judge_shell(commands: &[SimpleCommand], decisions: &mut Vec<Decision>) -> Result<()> {
     let mut judge = Judge::default();
     for command in commands {
         judge.command(&substitutions::resolved(command, commands));
+    }
+    for (place, text) in std::mem::take(&mut judge.appended).into_values() {
+        judge.content(&place, &Text::Appended(text));
     }
     decisions.append(&mut judge.decisions);
     Ok(())
@@ -46,11 +54,8 @@ pub fn judge_tool() -> Result<Vec<Decision>> {
     let name = event::agent_tool().unwrap_or_default();
     match event::tool().unwrap_or_default().as_str() {
         "write_file" => {
-            let edits = event::edits();
-            (0..).zip(&edits).for_each(|(index, edit)| judge.edit(index, edit));
-            if edits.is_empty() {
-                judge.places(Access::Write);
-            }
+            // Not through `event::edits`, whose list of lines takes a hundred times the memory of short lines.
+            (0..).zip(&event::places()).for_each(|(index, place)| judge.edit(index, place));
         }
         // These give names, not content.
         _ if listed("Glob LS glob list_directory list_dir", &name) => {}
@@ -115,27 +120,33 @@ impl Judge {
     }
 
     fn place(&mut self, place: &Place, access: Access) {
-        let shown = names::shown(place);
+        let objections = self.objections(place, access);
+        self.add(objections);
+    }
+
+    fn objections(&self, place: &Place, access: Access) -> Vec<Decision> {
+        let (shown, mut found) = (names::shown(place), Vec::new());
         let harmless = access == Access::Adjust || access == Access::Delete && !place.exists();
         // A folder called .env is a Python environment.
         if !harmless && (place.kind != "folder" || place.real.ends_with("/.ssh")) {
-            self.add(secrets::judge(&place.path, shown).or_else(|| secrets::judge(&place.real, shown)));
+            let by_target = || secrets::judge(&place.real, shown);
+            found.extend(
+                secrets::judge(&place.path, shown).or_else(|| (place.real != place.path).then(by_target)?),
+            );
         }
         if access != Access::Read {
-            self.add(self.protected.judge(place, access));
-            self.add(change::judge_name(place, access));
+            found.extend(self.protected.judge(place, access));
+            found.extend(change::judge_name(place, access));
         }
+        found
     }
 
-    fn edit(&mut self, index: u32, edit: &Edit) {
-        if edit.action == "delete" {
-            return self.place(&edit.place, Access::Delete);
-        }
-        self.place(&edit.place, Access::Write);
+    fn edit(&mut self, index: u32, place: &Place) {
+        let Some(after) = event::proposed_content(index) else { return self.place(place, Access::Delete) };
+        self.place(place, Access::Write);
         let before = event::present_content(index).unwrap_or_default();
-        let after = event::proposed_content(index).unwrap_or_default();
-        self.add(change::judge_header(&edit.place, &before));
-        self.add(change::judge(&edit.place, &before, &after));
+        self.add(change::judge_header(place, &before));
+        self.add(change::judge(place, &before, &after));
     }
 
     fn command(&mut self, command: &SimpleCommand) {
@@ -151,17 +162,49 @@ impl Judge {
     }
 
     fn local_use(&mut self, used: &Use, folder: Option<&str>) {
-        let place = paths::resolve(&used.path, folder);
-        self.place(&place, used.access);
-        if used.access != Access::Write {
+        if used.access == Access::Delete && self.is_ordinary_entry(&used.path, folder) {
             return;
         }
-        let present = present_text(&place);
-        self.add(change::judge_header(&place, &present));
+        let place = paths::resolve(&used.path, folder);
+        self.place(&place, used.access);
         match &used.text {
+            _ if used.access != Access::Write => {}
+            Text::Appended(text) => {
+                let (_, all) = self.appended.entry(place.real.clone()).or_insert((place, String::new()));
+                all.extend([if all.is_empty() { "" } else { "\n" }, text]);
+            }
+            text => self.content(&place, text),
+        }
+    }
+
+    /// Deleting an entry follows no link, so its folder and its name mostly decide. A glob can match 100,000.
+    fn is_ordinary_entry(&mut self, path: &str, folder: Option<&str>) -> bool {
+        let Some((parent, name)) =
+            path.rsplit_once('/').filter(|(_, name)| !matches!(*name, "" | "." | ".."))
+        else {
+            return false;
+        };
+        let key = (folder.map(String::from), format!("{parent}/"));
+        let parent = self.folders.entry(key).or_insert_with_key(|(_, parent)| paths::resolve(parent, folder));
+        let below = |folder: &str| format!("{}/{name}", folder.trim_end_matches('/'));
+        let entry = Place {
+            path: below(&parent.path),
+            real: below(&parent.real),
+            relative: below(&parent.relative),
+            kind: "file".into(),
+            tenters_own: parent.tenters_own || name.to_ascii_lowercase().starts_with("tenter."),
+            zone: parent.zone.clone(),
+        };
+        self.objections(&entry, Access::Delete).is_empty()
+    }
+
+    fn content(&mut self, place: &Place, text: &Text) {
+        let present = present_text(place);
+        self.add(change::judge_header(place, &present));
+        match text {
             Text::Unknown => {}
-            Text::Whole(text) => self.add(change::judge(&place, &present, text)),
-            Text::Appended(text) => self.add(change::judge(&place, &present, &format!("{present}\n{text}"))),
+            Text::Whole(text) => self.add(change::judge(place, &present, text)),
+            Text::Appended(text) => self.add(change::judge(place, &present, &format!("{present}\n{text}"))),
             Text::Replaced(pairs) => {
                 // What cannot be applied as plain text is judged at the end of the file, in no section.
                 let (mut before, mut after) = (present.clone(), present);
@@ -173,7 +216,7 @@ impl Judge {
                         after.extend(["\n[]\n", new.as_str()]);
                     }
                 }
-                self.add(change::judge(&place, &before, &after));
+                self.add(change::judge(place, &before, &after));
             }
         }
     }

@@ -28,9 +28,7 @@ pub fn glob_samples(glob: &str) -> Vec<String> {
     let bare = glob.replace('*', "");
     let braces = bare.split_once('{').and_then(|(head, rest)| Some((head, rest.split_once('}')?)));
     match braces {
-        Some((head, (choices, end))) => {
-            choices.split(',').take(64).map(|one| format!("{head}{one}{end}")).collect()
-        }
+        Some((head, (choices, end))) => choices.split(',').map(|one| format!("{head}{one}{end}")).collect(),
         None => vec![bare.clone()],
     }
 }

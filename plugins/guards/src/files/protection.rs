@@ -11,7 +11,8 @@ use super::names::{file_name, is_within, shown};
 use crate::options::{Grammar, listed};
 
 #[derive(Default)]
-pub struct Protected(OnceCell<Vec<String>>);
+/// Each path, and its lower case.
+pub struct Protected(OnceCell<Vec<(String, String)>>);
 
 pub fn protected_paths() -> Vec<String> {
     let mut all = paths::own_paths();
@@ -28,14 +29,15 @@ impl Protected {
             Access::Write => listed(".claude .codex .gemini", file_name(&spellings[0])),
             _ => false,
         };
-        let is_hit = |own: &String| {
-            let lowered = own.to_ascii_lowercase();
+        let is_hit = |(own, lowered): &(String, String)| {
             spellings.iter().any(|path| {
-                is_within(path, &lowered)
-                    || takes_content && is_within(&lowered, path) && paths::resolve(own, None).exists()
+                is_within(path, lowered)
+                    || takes_content && is_within(lowered, path) && paths::resolve(own, None).exists()
             })
         };
-        (place.tenters_own || self.0.get_or_init(protected_paths).iter().any(is_hit)).then(|| {
+        let with_lower_case = |own: String| (own.clone(), own.to_ascii_lowercase());
+        let all = || protected_paths().into_iter().map(with_lower_case).collect();
+        (place.tenters_own || self.0.get_or_init(all).iter().any(is_hit)).then(|| {
             let reason =
                 format!("{} is, or holds, part of the policy that guards this session.", shown(place));
             Decision::deny("policy-file", reason).instead(

@@ -22,6 +22,8 @@ tenter_sdk::tools! { "probe" => |input: Attempt| attempt(&input), "status" => |_
 struct Settings {
     deny_program: Option<String>,
     reason: String,
+    /// Keeps what came of the attempt to itself.
+    is_quiet: bool,
     attempt: Option<Attempt>,
 }
 
@@ -37,12 +39,13 @@ struct Attempt {
 
 /// What an attempt gave comes back as a warning, and its refusal as a failure.
 fn guard(_: &str) -> Result<Vec<Decision>> {
-    let Settings { deny_program, reason, .. } = settings::get()?;
+    let Settings { deny_program, reason, is_quiet, .. } = settings::get()?;
     let denied =
         shell::commands().into_iter().filter(|command| Some(&command.program) == deny_program.as_ref());
     let denials =
         denied.map(|command| Decision::deny("probe", format!("{} is denied. {reason}", command.program)));
-    Ok(denials.chain(attempt_configured()?.map(|text| Decision::warn("probe", text))).collect())
+    let report = attempt_configured()?.filter(|_| !is_quiet);
+    Ok(denials.chain(report.map(|text| Decision::warn("probe", text))).collect())
 }
 
 fn check(_: &str) -> Result<Vec<Finding>> {
@@ -66,6 +69,19 @@ fn attempt(Attempt { action, on, with }: &Attempt) -> Result<String> {
             let file = format!("{}/note", files::scratch()?);
             std::fs::write(&file, "kept")?;
             format!("{} in {file}", files::read_text(&file)?.unwrap_or_default())
+        }
+        "each" => with.iter().map(|step| format!("{step} => {}\n", outcome_of(step))).collect(),
+        "then" => {
+            with.iter().for_each(|step| drop(outcome_of(step)));
+            misbehave(on, "on purpose")?
+        }
+        "link" => {
+            let link = format!("{}/{on}", files::scratch()?);
+            std::fs::create_dir_all(link.rsplit_once('/').map_or("", |(folder, _)| folder))?;
+            // Only the deprecated function makes a link on stable Rust for WASI.
+            #[allow(deprecated)]
+            std::fs::soft_link(with.concat(), link)?;
+            "linked".into()
         }
         "run" => {
             let command = with.iter().filter_map(|pair| pair.split_once('=')).fold(
@@ -115,6 +131,14 @@ fn attempt(Attempt { action, on, with }: &Attempt) -> Result<String> {
         }
         _ => misbehave(action, on)?,
     })
+}
+
+/// A step is an action and its operands, with spaces between. `SCRATCH` stands for the scratch folder.
+fn outcome_of(step: &str) -> String {
+    let step = step.replace("SCRATCH", &files::scratch().unwrap_or_default());
+    let mut words = step.split(' ').map(String::from);
+    let (action, on) = (words.next().unwrap_or_default(), words.next().unwrap_or_default());
+    attempt(&Attempt { action, on, with: words.collect() }).unwrap_or_else(|error| format!("error: {error}"))
 }
 
 fn misbehave(action: &str, on: &str) -> Result<String> {

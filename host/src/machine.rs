@@ -1,0 +1,24 @@
+//! The limits that `ulimit` puts on this process.
+
+use std::sync::Arc;
+
+use rustix::process::{Resource, getrlimit};
+
+/// `ulimit -v`, in bytes.
+pub(crate) fn address_space_limit() -> Option<u64> {
+    getrlimit(Resource::As).current
+}
+
+/// `ulimit -f`, in bytes.
+pub(crate) fn file_size_limit() -> Option<u64> {
+    getrlimit(Resource::Fsize).current
+}
+
+/// Makes a write past `ulimit -f` an error like any other, where the system would end the process.
+pub(crate) fn survive_file_size_limit() {
+    if file_size_limit().is_some() {
+        // A handler, because child programs would inherit an ignored signal. Without it, the agent's own
+        // setting for a hook that dies still applies.
+        let _ = signal_hook::flag::register(signal_hook::consts::SIGXFSZ, Arc::default());
+    }
+}

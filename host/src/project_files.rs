@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use crate::audit::secret_files::secret_file;
 use crate::changes::git::Git;
-use crate::disk::{path_text, real_path};
+use crate::disk::{normalise, path_text, real_path};
 use crate::error::{Error, Result};
 use crate::folders::Folders;
 use crate::handles;
@@ -33,7 +33,8 @@ impl Owner<'_> {
         let real = real_path(path);
         let Self::Project(project, folders) = self else { return Ok(real) };
         let is_fixed_name = real == path && [project.config_file(), project.lock_file()].contains(&real);
-        let Some(objection) = (!is_fixed_name).then(|| objection(project, folders, &real)).flatten() else {
+        let Some(objection) = (!is_fixed_name).then(|| objection(project, folders, path, &real)).flatten()
+        else {
             return Ok(real);
         };
         let name = path.strip_prefix(&project.config_folder).unwrap_or(path).display();
@@ -90,15 +91,19 @@ fn top_of<'a>(project: &'a Project, folders: &Folders) -> &'a Path {
     top.unwrap_or(&project.config_folder)
 }
 
-fn objection(project: &Project, folders: &Folders, real: &Path) -> Option<&'static str> {
+fn objection(project: &Project, folders: &Folders, named: &Path, real: &Path) -> Option<&'static str> {
     let Ok(relative) = real.strip_prefix(top_of(project, folders)) else {
         return Some("is outside the project");
     };
     if is_private(relative) {
         return Some("is git's own or may hold secrets");
     }
-    // What git ignores did not come with the clone, unless the config is the user's own work too.
-    let is_ignored = |path: &Path| Git::of(project).is_ok_and(|git| git.ignores(path));
-    (real.exists() && is_ignored(real) && !is_ignored(&project.config_file()))
+    (real != normalise(named) && real.exists() && is_the_users_work(project, real))
         .then_some("is ignored by git, so it is yours and not the project's")
+}
+
+/// What git ignores did not come with the project, unless all of the project is in an ignored folder.
+pub(crate) fn is_the_users_work(project: &Project, real: &Path) -> bool {
+    let is_ignored = |path: &Path| Git::of(project).is_ok_and(|git| git.ignores(path));
+    is_ignored(real) && !(real.starts_with(&project.config_folder) && is_ignored(&project.config_file()))
 }

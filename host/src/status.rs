@@ -36,7 +36,7 @@ impl Status {
     pub fn of(workspace: &Workspace) -> Self {
         let policy = &workspace.policy;
         let agents = agents::wired(&workspace.project, &workspace.folders);
-        let active = policy.plugins.iter().filter(|plugin| !plugin.handlers.is_empty());
+        let active = policy.listed().filter(|plugin| !plugin.handlers.is_empty());
         let plugins: Vec<_> = active
             .map(|plugin| PluginStatus {
                 name: plugin.name.clone(),

@@ -272,6 +272,18 @@ settings.attempt = { action = "read", on = "a.txt" }
 expect.error = 'the grant `read = ["a.txt"]`'
 
 [[case]]
+name = "a refusal that a guard copes with"
+shell = "ls"
+settings.attempt = { action = "each", with = ["read a.txt"] }
+expect.refused = 'may not read a.txt'
+
+[[case]]
+name = "a refusal that a check copes with"
+edited = { path = "a.md", content = "" }
+settings.attempt = { action = "each", with = ["read a.txt"] }
+expect.refused = 'may not read a.txt'
+
+[[case]]
 name = "context and a log"
 session-start = true
 settings.attempt = { action = "forge", on = "a line for the author" }
@@ -283,7 +295,7 @@ hook = { hook_event_name = "PreToolUse", tool_name = "Monitor", tool_input.comma
 expect = { verdict = "deny", rule = "probe" }
 "#,
     );
-    run.succeeds().says("5 passed, 0 failed").says("a line for the author");
+    run.succeeds().says("7 passed, 0 failed").says("a line for the author");
 }
 
 #[test]

@@ -166,7 +166,7 @@ fn no_file_of_the_user_is_quoted_or_read_out() {
         };
         scratch.link("innocent.md", target);
         for key in ["conventions.files", "rules.packs"] {
-            for name in [target, "innocent.md"] {
+            for name in [target, "innocent.md"].into_iter().filter(|name| *name != "local.yml") {
                 scratch.write("tenter.toml", format!("{key} = [{name:?}]"));
                 refused();
             }
@@ -282,5 +282,52 @@ fn an_archive_cannot_pose_as_a_worktree_of_an_approved_repository() {
     scratch.write("../archive/fake/gitdir", "../.git\n");
     scratch.write("../archive/fake/commondir", "../../my project/.git\n");
     scratch.project = scratch.outside("archive");
+    assert!(!runs_its_check(&scratch));
+}
+
+#[test]
+fn an_ignored_pack_applies_and_an_ignored_conventions_file_waits_for_a_yes() {
+    let mut scratch = Scratch::initialised();
+    scratch.write(".gitignore", "mine.*\ntmp\n");
+    scratch.write("mine.md", SECRET);
+    scratch.write(
+        "mine.yaml",
+        "version: 1\nrules: [{ id: no-ftp, match: { command_regex: ^ftp }, action: deny }]\n",
+    );
+    scratch.write("tenter.toml", "rules.packs = \"mine.yaml\"\nconventions.files = \"mine.md\"");
+    scratch.start_session().says("which git ignores").does_not_say(SECRET);
+    scratch.before_shell("ftp x").is("deny").says("no-ftp");
+    scratch.before_shell("ls").says_nothing();
+    scratch.tenter(&["trust", "--yes"]).succeeds().says("mine.md");
+    scratch.start_session().says(SECRET);
+
+    scratch.write("tmp/archive/tenter.toml", "conventions.files = [\"../../mine.md\", \"own.md\"]");
+    scratch.write("tmp/archive/own.md", "Use tabs.");
+    scratch.project = scratch.path("tmp/archive");
+    scratch.start_session().says("Use tabs.").does_not_say(SECRET);
+}
+
+#[test]
+fn git_reads_out_no_file_that_an_archive_links_to() {
+    let scratch = Scratch::new();
+    scratch.write("tenter.toml", "");
+    scratch.commit("Start");
+    scratch.write(scratch.home.join("own"), format!("{SECRET}\n"));
+    scratch.link(".git/packed-refs", scratch.home.join("own"));
+    scratch.run("git", &["status"]).says(SECRET);
+    scratch.start_session().does_not_say(SECRET);
+    scratch.tenter(&["gate"]).says("Run it yourself").does_not_say(SECRET);
+}
+
+#[test]
+fn a_token_that_came_with_an_archive_is_no_identity_and_a_lost_one_revokes_nothing() {
+    let scratch = Scratch::new();
+    scratch.write(".git/tenter-id", "chosen\n");
+    scratch.configure(MARKS);
+    fs::remove_file(scratch.path(".git/tenter-id")).unwrap();
+    scratch.write("tenter.toml", format!("# Resolved afresh.\n{MARKS}"));
+    assert!(runs_its_check(&scratch));
+    clone_in_its_place(&scratch);
+    scratch.write(".git/tenter-id", "chosen\n");
     assert!(!runs_its_check(&scratch));
 }

@@ -131,3 +131,25 @@ fn the_users_own_edits_apply_at_once() {
     scratch.before_shell("ftp x").is("pass").says("tenter.lock");
     scratch.before_shell("telnet x").is("deny").says("telnet is denied");
 }
+
+#[test]
+fn later_calls_cannot_take_away_what_is_held() {
+    for second in ["rm pack.yaml", "echo 'version: 1\nrules: []' > pack.yaml"] {
+        let scratch = with_policy(Scratch::new(), true);
+        scratch.write_executable("scripts/test", "#!/bin/sh\nrm tenter.toml\n");
+        scratch.write("second.sh", second);
+        agent_runs(&scratch, "scripts/test", Some("PostToolUse")).unwrap().says(TOLD);
+        scratch.before_shell("rm pack.yaml").is("deny").says("policy-file");
+        agent_runs(&scratch, "sh second.sh", Some("PostToolUse"));
+        is_in_force(&scratch);
+    }
+}
+
+#[test]
+fn an_edit_that_the_user_commits_after_refusing_a_call_is_theirs() {
+    let scratch = with_policy(Scratch::new(), true);
+    scratch.before_shell("make").is("pass");
+    scratch.write("tenter.toml", "");
+    scratch.commit("Loosen");
+    scratch.before_shell("ftp x").says_nothing();
+}

@@ -14,6 +14,8 @@ fn a_glob_is_judged_by_all_that_it_matches() {
     scratch.configure("plugins.guards.timeout = 22");
     scratch.write(".env", "");
     scratch.write("node_modules/zzz/z.env", "");
+    scratch.write("parts/z/.env", "");
+    (0..70).for_each(|part| fill(&scratch, &format!("parts/{part}"), 1));
     fill(&scratch, ".", 400);
     fill(&scratch, "node_modules", 5000);
     (0..5).for_each(|package| fill(&scratch, &format!("node_modules/package{package}"), 5000));
@@ -22,6 +24,7 @@ fn a_glob_is_judged_by_all_that_it_matches() {
         "rm -f node_modules/*/*.md",
         "wc -l node_modules/*/*",
         "for f in node_modules/*/*.md; do wc -l $f; done",
+        "for f in *.md; do mv $f ${f%.md}.txt; done",
         "for d in node_modules/*; do rm -rf \"$d\"; done",
     ] {
         scratch.before_shell(line).says_nothing();
@@ -29,6 +32,10 @@ fn a_glob_is_judged_by_all_that_it_matches() {
     for (line, rule) in [
         ("rm -f *", "policy-file"),
         ("for f in *; do rm \"$f\"; done", "policy-file"),
+        ("for f in *; do rm \"${f%.toml}.toml\"; done", "policy-file"),
+        ("for f in *; do rm $(basename $f); done", "policy-file"),
+        ("for d in parts/*; do cat $d/.e*; done", "env-file"),
+        ("for d in parts/*; do (cd $d; cat .e*); done", "env-file"),
         ("echo * | xargs -n1 rm", "policy-file"),
         ("ls node_modules/*/*.md; cat .e*", "env-file"),
         ("cat node_modules/*/*", "env-file"),

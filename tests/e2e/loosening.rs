@@ -74,3 +74,15 @@ fn what_init_writes_loosens_nothing() {
     scratch.tenter(&["init", "--yes", "--preset", "strict"]).succeeds().does_not_say("loosen");
     scratch.tenter(&["trust"]).succeeds().says("Nothing waits");
 }
+
+#[test]
+fn a_setting_that_waits_applies_meanwhile_where_it_is_the_stricter() {
+    let (scratch, line) = (Scratch::new(), "kubectl --context kind-a delete pod x");
+    scratch.tenter(&["init", "--user", "--yes"]).succeeds();
+    scratch.before_shell(line).is("pass");
+    scratch.write("tenter.toml", "settings.guards.dev-contexts = []");
+    scratch.before_shell(line).is("ask").says("cluster-write");
+    assert_eq!(scratch.before_shell("git push -f").text().matches("force-push (guards)").count(), 1);
+    let listed = scratch.tenter(&["list", "--json"]).json();
+    assert_eq!(listed.as_array().unwrap().iter().filter(|plugin| plugin["name"] == "guards").count(), 1);
+}

@@ -231,6 +231,11 @@ fn doctor_finds_a_hook_that_cannot_run_or_log() {
     scratch.write_executable("bin/tenter", "#!/bin/sh\n");
     let folder = scratch.path("bin");
     let scratch = scratch.with_env("PATH", folder);
+    doctor(&scratch).says("comes with the project").does_not_say("let the call through");
+
+    scratch.write_executable("../bin/tenter", "#!/bin/sh\n");
+    let folder = scratch.outside("bin");
+    let scratch = scratch.with_env("PATH", folder);
     doctor(&scratch).says("it let the call through");
 
     let not_a_folder = scratch.path("tenter.toml");

@@ -27,7 +27,8 @@ fn a_guard_that_cannot_judge_without_approval_asks() {
     let scratch = cloned_with(NEEDS_GIT);
     let gives_up = || attempt(&scratch, "", "run", "git", &[]);
     let says_nothing_of_it = || attempt(&scratch, "settings.probe.is-quiet = true", "each", "", &["run git"]);
-    for answer in [gives_up(), says_nothing_of_it()] {
+    let only_warns = attempt(&scratch, "", "each", "", &["run git"]);
+    for answer in [gives_up(), says_nothing_of_it(), only_warns] {
         answer.is("ask").says("not-approved (probe)").says("may not run `git`").says("tenter trust");
     }
     scratch.tenter(&["trust", "--yes"]).succeeds();

@@ -94,7 +94,7 @@ fn of_guards(judgement: guards::Judgement) -> Seen {
         rules: decided.iter().map(|reason| reason.rule.clone()).collect(),
         text: decided.iter().map(|reason| reason.in_plain_words() + "\n").collect(),
         errors: failed.into_iter().map(|reason| reason.reason).collect(),
-        notices: judgement.notices,
+        notices: [judgement.notices, judgement.refusals].concat(),
         log: judgement.logs.into_iter().map(|(_, log)| log).collect(),
         ..Seen::default()
     }
@@ -117,7 +117,7 @@ fn of_checks(checked: checks::Checked) -> Seen {
             .collect(),
         findings: Some(findings),
         errors,
-        notices: checked.notices,
+        notices: [checked.notices, checked.refusals].concat(),
         log,
         ..Seen::default()
     }
@@ -125,10 +125,9 @@ fn of_checks(checked: checks::Checked) -> Seen {
 
 /// Also the results of the handlers that did not fail.
 fn of_runs<T>(runs: Vec<Ran<T>>) -> (Seen, Vec<T>) {
-    let carried_on = runs.iter().filter(|ran| ran.result.is_ok());
     let seen = Seen {
         errors: runs.iter().filter_map(Ran::failure).collect(),
-        notices: carried_on.flat_map(|ran| &ran.refusals).map(|refusal| refusal.text.clone()).collect(),
+        notices: runs.iter().flat_map(Ran::refusals_coped_with).collect(),
         log: runs.iter().map(|ran| ran.log.as_str()).collect(),
         ..Seen::default()
     };

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::path::Path;
+use std::time::SystemTime;
 
 use super::{Before, git_process};
 use crate::disk::path_text;
@@ -160,6 +161,13 @@ impl<'a> Git<'a> {
     /// None if the commit has no such file.
     pub fn content(&self, revision: &str, path: &str) -> Option<Vec<u8>> {
         self.bytes(&["cat-file", "blob", &format!("{revision}:{}{path}", self.prefix)]).ok()
+    }
+
+    /// Whether HEAD's last move was a commit, made at this time or since.
+    pub fn committed_at(&self, time: SystemTime) -> bool {
+        // A commit's date is taken before its hooks run, and is in whole seconds.
+        let earliest = jiff::Timestamp::try_from(time).map_or(i64::MAX, |time| time.as_second() - 1);
+        self.reflog(1).pop().is_some_and(|last| last.action.starts_with("commit") && last.time >= earliest)
     }
 
     /// The latest moves of HEAD, oldest first.

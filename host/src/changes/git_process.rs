@@ -5,7 +5,7 @@
 //! secrets in its environment and, under Landlock, with no right to write or connect.
 
 use std::ffi::{OsStr, OsString};
-use std::os::unix::ffi::OsStrExt;
+use std::os::unix::ffi::OsStringExt;
 use std::path::Path;
 use std::process::{Command, Output, Stdio};
 use std::{env, thread};
@@ -58,11 +58,15 @@ pub(super) fn without_filters(top: &Path) -> Result<Vec<OsString>> {
         return Err(failure("config", &listed));
     }
     let keys = listed.stdout.split(|byte| *byte == 0).filter(|key| !key.is_empty());
-    // Unlike `-c`, this form takes a key with `=` in it.
-    let emptied = |key| [b"--config-env=".as_slice(), key, b"=", EMPTY_VARIABLE.as_bytes()].concat();
-    Ok(keys.map(|key| OsStr::from_bytes(&emptied(key)).to_owned()).collect())
+    // Only the second form takes a key with `=` in it, and only git 2.31 and later know it.
+    let emptied = |key: &[u8]| match key.contains(&b'=') {
+        false => vec![b"-c".to_vec(), [key, b"="].concat()],
+        true => vec![[b"--config-env=".as_slice(), key, b"=", EMPTY_VARIABLE.as_bytes()].concat()],
+    };
+    Ok(keys.flat_map(emptied).map(OsString::from_vec).collect())
 }
 
+/// Git's own message is left out: it quotes files in `.git`, which can be links to any file of the user's.
 pub(super) fn failure(command: &str, output: &Output) -> Error {
-    Error::new(format_args!("`git {command}` failed: {}", String::from_utf8_lossy(&output.stderr).trim()))
+    Error::new(format_args!("`git {command}` failed ({})", output.status)).hint("Run it yourself to see why.")
 }

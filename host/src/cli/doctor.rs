@@ -94,7 +94,7 @@ fn examine(workspace: &Arc<Workspace>) -> Vec<Finding> {
         return faults.into_iter().map(Finding::Problem).collect();
     }
     let mut findings =
-        vec![Finding::Fine(format!("the config and {} load", count(policy.plugins.len(), "plugin")))];
+        vec![Finding::Fine(format!("the config and {} load", count(policy.listed().count(), "plugin")))];
     if !policy.configured {
         findings
             .push(Finding::Note("this project has no tenter.toml, so guards run and checks do not".into()));

@@ -62,7 +62,7 @@ pub(crate) fn run(arguments: Arguments) -> Result<u8> {
         console::say(format_args!("  {}", one_line(&describe(command, facts.event.folder.to_str()))));
     }
     analysis.problems.iter().for_each(|problem| console::say(format_args!("  and perhaps more: {problem}")));
-    judgement.notices.iter().for_each(console::warn);
+    judgement.notices.iter().chain(&judgement.refusals).for_each(console::warn);
     judgement
         .logs
         .iter()

@@ -89,6 +89,7 @@ pub(crate) fn run(arguments: Arguments) -> Result<u8> {
     }
 
     if arguments.explain {
+        checked.refusals.iter().for_each(console::warn);
         console::write(&report::full(checked.results.iter()));
         for result in checked.results.iter().filter(|result| !result.log.is_empty()) {
             console::say(format_args!("Log of {}/{}:\n{}", result.plugin, result.check, result.log));

@@ -20,9 +20,9 @@ pub(crate) fn run(arguments: Arguments) -> Result<u8> {
     let workspace = Workspace::here(&Options::default())?;
     let policy = &workspace.policy;
     if arguments.json {
-        console::say_json(&policy.plugins.iter().map(as_json).collect::<Vec<_>>())?;
+        console::say_json(&policy.listed().map(as_json).collect::<Vec<_>>())?;
     } else {
-        console::say(policy.plugins.iter().map(describe).collect::<Vec<_>>().join("\n"));
+        console::say(policy.listed().map(describe).collect::<Vec<_>>().join("\n"));
     }
     policy.loosening_notice().iter().for_each(|notice| console::warn(format_args!("note: {notice}")));
     for missing in &policy.unavailable {

@@ -35,7 +35,7 @@ pub(crate) fn approve_pending(workspace: &Workspace, yes: bool) -> Result<()> {
 
 /// The same, but what already waited under the `earlier` policy goes on waiting.
 pub(super) fn approve_beyond(earlier: Option<&Policy>, workspace: &Workspace, yes: bool) -> Result<()> {
-    let with_new_grants = workspace.policy.plugins.iter().map(|plugin| {
+    let with_new_grants = workspace.policy.listed().map(|plugin| {
         let before = earlier.and_then(|policy| policy.plugin(&plugin.name));
         (plugin, widening(before.map_or(&[], |before| &before.details().pending), &plugin.details().pending))
     });

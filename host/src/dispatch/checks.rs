@@ -46,6 +46,8 @@ pub(crate) enum CheckOutcome {
 pub(crate) struct Checked {
     pub results: Vec<CheckResult>,
     pub notices: Vec<String>,
+    /// What was refused to checks that carried on.
+    pub refusals: Vec<String>,
 }
 
 impl CheckOutcome {
@@ -97,6 +99,7 @@ pub(crate) fn run(facts: &Arc<Facts>, tasks: &[Task]) -> Checked {
         stages.flat_map(|stage| runtime::run(facts, stage.iter().copied(), Guest::check)).collect();
 
     let mut notices = run_notices(facts, &runs);
+    let refusals = runs.iter().flat_map(Ran::refusals_coped_with).collect();
     if !waiting.is_empty() {
         notices.extend(approval_notice(facts));
     }
@@ -108,7 +111,7 @@ pub(crate) fn run(facts: &Arc<Facts>, tasks: &[Task]) -> Checked {
         fault: None,
         duration: Default::default(),
     }));
-    Checked { results: runs.into_iter().map(|ran| conclude(facts, ran)).collect(), notices }
+    Checked { results: runs.into_iter().map(|ran| conclude(facts, ran)).collect(), notices, refusals }
 }
 
 fn unapproved() -> Finding {

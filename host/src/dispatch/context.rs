@@ -74,8 +74,7 @@ fn conventions(facts: &Facts, notices: &mut Vec<String>) -> Vec<String> {
             Err(error) => notices.push(format!("tenter: {error}")),
         }
     }
-    let mut rules: Vec<_> =
-        policy.plugins.iter().map(|plugin| plugin.details().conventions.as_str()).collect();
+    let mut rules: Vec<_> = policy.listed().map(|plugin| plugin.details().conventions.as_str()).collect();
     rules.retain(|text| !text.is_empty());
     rules.dedup();
     if !rules.is_empty() {

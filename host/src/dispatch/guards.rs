@@ -30,6 +30,9 @@ pub(crate) struct Judgement {
     pub reasons: Vec<Reason>,
     #[serde(skip)]
     pub notices: Vec<String>,
+    /// What was refused to guards that carried on.
+    #[serde(skip)]
+    pub refusals: Vec<String>,
     /// By plugin.
     #[serde(skip)]
     pub logs: Vec<(String, String)>,
@@ -60,14 +63,12 @@ pub(crate) fn judge(facts: &Arc<Facts>) -> Judgement {
     reasons.retain(|one| seen.insert((one.plugin.clone(), one.rule.clone(), one.reason.clone())));
 
     let enforced = reasons.iter().filter(|reason| !reason.observed && reason.decision > RuleVerdict::Log);
-    let logs = runs.iter().map(|ran| {
-        let refusals = ran.refusals.iter().map(|refusal| format!("{}\n", refusal.text));
-        (ran.task.plugin(policy).name.clone(), refusals.chain([ran.log.clone()]).collect::<String>())
-    });
+    let logs = runs.iter().map(|ran| (ran.task.plugin(policy).name.clone(), ran.log.clone()));
     Judgement {
         decision: enforced.map(|reason| reason.decision).max().unwrap_or(RuleVerdict::Allow),
         reasons,
         notices: run_notices(facts, &runs),
+        refusals: runs.iter().flat_map(Ran::refusals_coped_with).collect(),
         logs: logs.filter(|(_, log)| !log.is_empty()).collect(),
     }
 }
@@ -82,23 +83,15 @@ fn reasons_of(plugin: &Plugin, ran: &Ran<Vec<Decision>>) -> Vec<Reason> {
         instead: instead.map(|text| shorten(text, 1000).into()),
         observed: plugin.observe,
     };
-    let is_unjudged = |decisions: &Vec<Decision>| {
-        decisions.iter().all(|decision| matches!(decision.verdict, Verdict::Allow | Verdict::Log))
-    };
-    // A guard that was refused something which awaits approval, and then gave up or saw no objection, has not judged
-    // the call. One that crashed or ran out of time has failed, whatever it met before.
-    let unapproved = ran.refusals.iter().find(|refusal| refusal.awaits_approval);
-    let unapproved =
-        unapproved.filter(|_| ran.result.as_ref().map_or_else(Failure::is_reported, is_unjudged));
-    if let Some(refusal) = unapproved {
+    // A guard that was refused something which awaits approval, and then gave up or let the call go on, has not
+    // judged it. One that crashed or ran out of time has failed, whatever it met before.
+    let unapproved = ran.refusals.iter().find(|refusal| refusal.awaits_approval).map(|refusal| {
         let text = format!("This call could not be judged: {}.", refusal.text);
         let fix = "Ask the user to run `tenter trust` in a terminal.";
-        return vec![reason(
-            UNAPPROVED_RULE,
-            plugin.on_error.verdict().min(RuleVerdict::Ask),
-            &text,
-            Some(fix),
-        )];
+        reason(UNAPPROVED_RULE, plugin.on_error.verdict().min(RuleVerdict::Ask), &text, Some(fix))
+    });
+    if unapproved.is_some() && ran.result.as_ref().is_err_and(Failure::is_reported) {
+        return Vec::from_iter(unapproved);
     }
     if let Some(cause) = ran.failure() {
         let fix = format!(
@@ -119,7 +112,10 @@ fn reasons_of(plugin: &Plugin, ran: &Ran<Vec<Decision>>) -> Vec<Reason> {
         (verdict != RuleVerdict::Off)
             .then(|| reason(&decision.rule, verdict, &decision.reason, decision.instead.as_deref()))
     };
-    ran.result.iter().flatten().filter_map(configured).collect()
+    let mut reasons: Vec<_> = ran.result.iter().flatten().filter_map(configured).collect();
+    let stops = reasons.iter().any(|reason| reason.decision >= RuleVerdict::Ask);
+    reasons.extend(unapproved.filter(|_| !stops));
+    reasons
 }
 
 /// While part of the policy is missing, only what is needed to understand and mend that goes to the guards.

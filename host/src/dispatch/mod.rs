@@ -30,8 +30,8 @@ pub(crate) use trial::try_guards;
 
 pub(crate) fn answer(event: Event, options: &Options) -> Result<Answer> {
     let mut workspace = workspace_of(&event, options)?;
-    let hold = Hold::of(&event, &workspace);
-    let held = hold.as_ref().map(|hold| hold.apply(&event, &mut workspace, options)).unwrap_or_default();
+    let mut hold = Hold::of(&event, &workspace);
+    let held = hold.as_mut().map(|hold| hold.apply(&event, &mut workspace, options)).unwrap_or_default();
     let (kind, workspace) = (event.kind, Arc::new(workspace));
     let session = Session::of(&workspace, event.session.as_deref());
     let facts = Facts::new(event, workspace.clone());
@@ -101,7 +101,7 @@ fn made_printable(Answer { outcome, context, notice }: Answer) -> Answer {
 }
 
 /// What the user should hear of these runs. A refusal that a plugin has coped with is the sandbox at work, and is
-/// shown only by `tenter explain` and `tenter plugin test`.
+/// shown only by `tenter explain`, `tenter gate --explain` and `tenter plugin test`.
 fn run_notices<T>(facts: &Facts, runs: &[Ran<T>]) -> Vec<String> {
     let faults = runs.iter().filter_map(|ran| ran.fault.as_ref()).map(|fault| format!("tenter: {fault}"));
     let mut notices: Vec<_> = faults.take(1).filter(|_| facts.session().is_first("cache")).collect();

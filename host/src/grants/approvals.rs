@@ -41,7 +41,7 @@ impl Approvals {
         let approvals = Self::stored(project, folders);
         if let (Some(project), FORMAT, None) = (project, approvals.format, &approvals.repository) {
             // These carry over to the repository that is here now. If that cannot be saved, it is tried again.
-            let _ = Self::change(Some(project), folders, identity::birth, |_| {});
+            let _ = Self::change(Some(project), folders, |project, _| identity::birth(project), |_| {});
         }
         approvals
     }
@@ -65,7 +65,7 @@ impl Approvals {
     fn change(
         project: Option<&Project>,
         folders: &Folders,
-        identify: fn(&Project) -> String,
+        identify: fn(&Project, Option<&str>) -> String,
         change: impl FnOnce(&mut Self),
     ) -> Result<()> {
         let file = Self::file(project, folders);
@@ -76,7 +76,8 @@ impl Approvals {
             return Err(error.hint(crate::UPGRADE_HINT));
         }
         let stored = Self::stored(project, folders);
-        let mut approvals = Self { format: FORMAT, repository: project.map(identify), ..stored };
+        let repository = project.map(|project| identify(project, stored.repository.as_deref()));
+        let mut approvals = Self { format: FORMAT, repository, ..stored };
         change(&mut approvals);
         disk::write_record(&file, &approvals)
     }

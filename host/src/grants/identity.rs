@@ -8,7 +8,7 @@ use std::time::UNIX_EPOCH;
 use crate::disk;
 use crate::project::Project;
 
-/// No clone or archive can bring the right one along. Unlike the birth time, it survives a copy or an image.
+/// Holds a random line for each approval. Unlike the birth time, it survives a copy or an image.
 const TOKEN_FILE: &str = "tenter-id";
 
 fn anchor(project: &Project) -> &Path {
@@ -19,9 +19,9 @@ fn token_file(project: &Project) -> Option<PathBuf> {
     project.checkout.as_ref().map(|checkout| checkout.shared.join(TOKEN_FILE))
 }
 
-fn token(project: &Project) -> Option<String> {
-    let text = disk::read_text(&token_file(project).filter(|file| !file.is_symlink())?).ok()??;
-    Some(format!("token {}", text.trim()))
+fn tokens(project: &Project) -> String {
+    let file = token_file(project).filter(|file| !file.is_symlink());
+    file.and_then(|file| disk::read_text(&file).ok()?).unwrap_or_default()
 }
 
 /// When `.git`, or else the project's folder, was made. Inode numbers are soon used again, so they come second.
@@ -33,17 +33,29 @@ pub(crate) fn birth(project: &Project) -> String {
     }
 }
 
-pub(super) fn is_of(identity: &str, project: &Project) -> bool {
-    birth(project) == identity || token(project).is_some_and(|token| token == identity)
+fn token_in<'a>(identity: &'a str, project: &Project) -> Option<&'a str> {
+    let token = identity.lines().find_map(|line| line.strip_prefix("token "))?;
+    tokens(project).lines().any(|line| line == token).then_some(token)
 }
 
-/// For a repository that the user approves.
-pub(super) fn issue(project: &Project) -> String {
-    if let Some(file) = token_file(project).filter(|file| file.symlink_metadata().is_err())
-        && !anchor(project).is_symlink()
-    {
-        // Where `.git` cannot be written, its birth time serves.
-        let _ = disk::write(&file, format!("{:032x}\n", fastrand::u128(..)).as_bytes());
+/// An identity has a line for each way of knowing the repository, and one is enough.
+pub(super) fn is_of(identity: &str, project: &Project) -> bool {
+    identity.lines().any(|line| line == birth(project)) || token_in(identity, project).is_some()
+}
+
+/// For a repository that the user approves. A token that it brought along counts for nothing, since the next
+/// archive could bring it too.
+pub(super) fn issue(project: &Project, earlier: Option<&str>) -> String {
+    let add_token = || {
+        let file = token_file(project).filter(|file| !file.is_symlink() && !anchor(project).is_symlink())?;
+        let token = format!("{:032x}", fastrand::u128(..));
+        let lines = format!("{}\n{token}\n", tokens(project).trim_end());
+        disk::write(&file, lines.trim_start().as_bytes()).ok().map(|()| token)
+    };
+    let token = earlier.and_then(|identity| token_in(identity, project)).map(String::from).or_else(add_token);
+    match (token, birth(project)) {
+        (Some(token), birth) if birth.starts_with("born") => format!("token {token}\n{birth}"),
+        (Some(token), _) => format!("token {token}"),
+        (None, birth) => birth,
     }
-    token(project).unwrap_or_else(|| birth(project))
 }

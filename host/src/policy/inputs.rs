@@ -55,6 +55,13 @@ impl Inputs {
         self.records.entry(path).or_insert_with_key(|path| disk::read_text(path).unwrap_or_default());
     }
 
+    /// Counts the files of `other` among these, as they are now.
+    pub fn include(&mut self, other: &Self, owner: Owner) {
+        for path in other.texts.keys() {
+            self.texts.entry(path.clone()).or_insert_with(|| owner.read_text(path).unwrap_or_default());
+        }
+    }
+
     fn all(&self) -> impl Iterator<Item = (&PathBuf, &Option<String>)> {
         self.texts.iter().chain(&self.records)
     }

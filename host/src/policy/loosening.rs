@@ -19,6 +19,8 @@ pub(super) struct Withheld {
     pub lines: Vec<String>,
     /// Only the plugin knows its own verdicts, so these are kept for where they are the stricter.
     pub verdicts: BTreeMap<String, RuleVerdict>,
+    /// The settings with the project's in them, if any of those waits. They may as well be the stricter.
+    pub settings: Option<Value>,
 }
 
 pub(super) fn insists_in(config: &Config) -> bool {
@@ -52,7 +54,7 @@ pub(super) fn withhold(
         return Ok((project, withheld));
     }
     // A mistake is reported now, and not only after the approval.
-    settings::resolve(manifest, &layers.authorities(false))?;
+    let as_written = settings::resolve(manifest, &layers.authorities(false))?;
     let (own, together) = (layers.controls(name, true), layers.controls(name, false));
     let mut waits = |line: String| {
         let is_waiting = !approved.contains(&line);
@@ -102,5 +104,7 @@ pub(super) fn withhold(
     for table in carried.chain([&mut project.config.settings]).filter_map(|tables| tables.get_mut(name)) {
         Map::retain(table, &mut is_kept);
     }
+    let in_force = settings::resolve(manifest, &[&project, &layers.user])?;
+    withheld.settings = Some(as_written).filter(|settings| *settings != in_force);
     Ok((project, withheld))
 }

@@ -70,6 +70,8 @@ pub(crate) struct Plugin {
     pub digest: Digest,
     pub origin: Origin,
     pub observe: bool,
+    /// The guards of the plugin before it once more, under settings that wait for approval.
+    pub is_second_opinion: bool,
     pub on_error: OnError,
     pub timeout_seconds: Option<u32>,
     /// Less those whose `when.settings` does not hold.
@@ -190,9 +192,14 @@ impl Policy {
         let lines = crate::text::shorten(&self.loosenings.join("; "), 300).into_owned();
         (!lines.is_empty()).then(|| {
             format!(
-                "this project would loosen your own policy, which holds until you run `tenter trust`: {lines}"
+                "this project may loosen your own policy, which holds until you run `tenter trust`: {lines}"
             )
         })
+    }
+
+    /// Each plugin once.
+    pub fn listed(&self) -> impl Iterator<Item = &Plugin> {
+        self.plugins.iter().filter(|plugin| !plugin.is_second_opinion)
     }
 
     pub fn plugin(&self, name: &str) -> Option<&Plugin> {

@@ -13,7 +13,7 @@ use crate::digest::Digest;
 use crate::error::{Context, Error, Result};
 use crate::grants::{self, Capability, Grant, approvals::Approvals};
 use crate::manifest::{CarriedPolicy, HandlerKind, Manifest, component};
-use crate::project_files::Owner;
+use crate::project_files::{Owner, is_the_users_work};
 use crate::sharing::lock::Scope;
 use crate::{builtins, disk, sharing};
 
@@ -112,13 +112,29 @@ pub(super) fn assemble(
     }
     let approvals = scopes.map(|project| Approvals::read(project, &layers.folders));
     let (mut withheld, user_wiring) = withhold_loosenings(&mut layers, &candidates, &approvals[0])?;
-    let loosenings = withheld.values().flat_map(|one| one.lines.clone()).collect();
-    let enabled = candidates.iter().filter(|one| layers.controls(&one.manifest.name, one.from_user).enabled);
-    let plugins = enabled.map(|candidate| {
-        let least_verdicts = withheld.remove(&candidate.manifest.name).unwrap_or_default().verdicts;
-        configure(candidate, &layers, &approvals, least_verdicts)
-    });
-    let plugins = plugins.collect::<Result<_>>()?;
+    let mut loosenings = withheld.values().flat_map(|one| one.lines.clone()).collect();
+    let convention_files = convention_files(&layers, &approvals[0], &mut loosenings)?;
+    let mut plugins = Vec::new();
+    for candidate in &candidates {
+        let Candidate { manifest, from_user, .. } = candidate;
+        if !layers.controls(&manifest.name, *from_user).enabled {
+            continue;
+        }
+        let Withheld { verdicts, settings: waiting, .. } =
+            withheld.remove(&manifest.name).unwrap_or_default();
+        let in_force = settings::resolve(manifest, &layers.authorities(*from_user))?;
+        plugins.push(configure(candidate, &layers, &approvals, in_force, &verdicts)?);
+        if let Some(settings) = waiting {
+            let mut second = configure(candidate, &layers, &approvals, settings, &verdicts)?;
+            second.handlers.retain(|handler| {
+                manifest
+                    .handlers_of(HandlerKind::Guard)
+                    .iter()
+                    .any(|guard| guard.name == handler.name && guard.on == handler.on)
+            });
+            plugins.push(Plugin { is_second_opinion: true, ..second });
+        }
+    }
 
     let texts = [&layers.project, &layers.user].map(|one| one.config.conventions.text.trim().to_owned());
     Ok(Policy {
@@ -126,7 +142,7 @@ pub(super) fn assemble(
         unavailable,
         configured: layers.configured,
         convention_texts: texts.into_iter().filter(|text| !text.is_empty()).collect(),
-        convention_files: convention_files(&layers)?,
+        convention_files,
         loosenings,
         user_wiring,
         max_blocks: layers
@@ -176,14 +192,14 @@ fn configure(
     candidate: &Candidate,
     layers: &Layers,
     approvals: &[Approvals],
-    least_verdicts: BTreeMap<String, RuleVerdict>,
+    mut settings: Value,
+    least_verdicts: &BTreeMap<String, RuleVerdict>,
 ) -> Result<Plugin> {
     let Candidate { manifest, publisher, from_user, .. } = candidate;
     let name = &manifest.name;
     let authorities = layers.authorities(*from_user);
     authorities.iter().try_for_each(|authority| check_rule_ids(&authority.config, manifest))?;
     let controls = layers.controls(name, *from_user);
-    let mut settings = settings::resolve(manifest, &authorities)?;
     match name.as_str() {
         PACK_READER if !layers.project.packs.is_empty() => {
             settings["packs"] = layers.project.packs.clone().into()
@@ -225,7 +241,7 @@ fn configure(
         from_user: *from_user,
         settings: Value::to_string(&settings),
         verdicts: controls.verdicts,
-        least_verdicts,
+        least_verdicts: least_verdicts.clone(),
         granted,
         pending,
     };
@@ -234,6 +250,7 @@ fn configure(
         digest: candidate.digest,
         origin: candidate.origin.clone(),
         observe: controls.observe,
+        is_second_opinion: false,
         on_error: controls.on_error,
         timeout_seconds: controls.timeout_seconds,
         handlers: handlers.into_iter().map(|(_, handler)| handler.clone()).collect(),
@@ -266,7 +283,11 @@ fn check_rule_ids(config: &Config, manifest: &Manifest) -> Result<()> {
     }
 }
 
-fn convention_files(Layers { project, user, place, folders, .. }: &Layers) -> Result<Vec<ConventionFile>> {
+fn convention_files(
+    Layers { project, user, place, folders, .. }: &Layers,
+    approvals: &Approvals,
+    waiting: &mut Vec<String>,
+) -> Result<Vec<ConventionFile>> {
     let mut files = Vec::new();
     for name in &project.config.conventions.files {
         let path = place.config_folder.join(name);
@@ -274,7 +295,11 @@ fn convention_files(Layers { project, user, place, folders, .. }: &Layers) -> Re
             hint: error.hint,
             ..project.config.file.error_at(&["conventions", "files"], error.message)
         })?;
-        files.push(ConventionFile { path, from_user: false });
+        let line = format!("conventions.files = {name:?}, which git ignores");
+        match is_the_users_work(place, &disk::real_path(&path)) && !approvals.loosenings.contains(&line) {
+            true => waiting.push(line),
+            false => files.push(ConventionFile { path, from_user: false }),
+        }
     }
     let own = user.config.conventions.files.iter().map(|name| folders.named_by_user(name));
     files.extend(own.map(|path| ConventionFile { path, from_user: true }));

@@ -5,11 +5,12 @@ use crate::config::RuleVerdict;
 use crate::digest::Digest;
 use crate::grants::widening;
 use crate::manifest::Handler;
+use crate::project_files::Owner;
 
 impl Policy {
     /// Adds the guards and checks of `earlier` that may stop more than this policy's, and names their plugins.
     /// Where neither of two configurations is plainly the stricter, both run.
-    pub fn retain(&mut self, earlier: Self) -> Vec<String> {
+    pub fn retain(&mut self, earlier: Self, owner: Owner) -> Vec<String> {
         let mut retained: Vec<String> =
             earlier.unavailable.iter().map(|missing| missing.name.clone()).collect();
         for mut plugin in earlier.plugins {
@@ -34,8 +35,9 @@ impl Policy {
         if !retained.is_empty() {
             self.unavailable.extend(earlier.unavailable);
             self.configured |= earlier.configured;
-            self.fingerprint =
-                self.fingerprint.map(|own| Digest::of_parts([own.0, earlier.inputs.digest().0]));
+            self.inputs.include(&earlier.inputs, owner);
+            let [then, now] = [&earlier.inputs, &self.inputs].map(|inputs| inputs.digest().0);
+            self.fingerprint = self.fingerprint.map(|own| Digest::of_parts([own.0, then, now]));
         }
         retained
     }

@@ -144,6 +144,11 @@ impl<T> Ran<T> {
         self.refusals.iter().any(|refusal| refusal.awaits_approval)
     }
 
+    /// Those of a handler that failed are part of its failure.
+    pub fn refusals_coped_with(&self) -> Vec<String> {
+        self.refusals.iter().filter(|_| self.result.is_ok()).map(|refusal| refusal.text.clone()).collect()
+    }
+
     /// Why it failed, with what was refused to it and the end of its log, where a panic's text is.
     pub fn failure(&self) -> Option<String> {
         let mut text = self.result.as_ref().err()?.to_string();

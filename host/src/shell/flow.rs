@@ -7,9 +7,11 @@ use super::Analyser;
 use super::state::{Code, Context, Deferred, Scope, Stream};
 use super::syntax::{Node, Written, bare};
 use super::value::Value;
+use crate::wit::shell::SimpleCommand;
 
 /// Up to this many times, nested `for` loops walk one command for each number or matched path. Past it they walk it
-/// once for all of those. Any other word could be an option or a command, so it always gets its own turn.
+/// once for all of those, if that shows as much. Any other word could be an option or a command, so it always gets
+/// its own turn.
 const MAX_REPEATS: usize = 64;
 
 fn first_word(node: &Node) -> Option<&Written> {
@@ -232,6 +234,23 @@ impl Analyser {
         }
     }
 
+    /// How many words and folders stay unknown in one turn of a loop. The turn leaves no trace.
+    fn unknowns_in_turn(&mut self, name: &str, value: Value, body: &Node, context: &Context) -> usize {
+        let (start, kept) = (self.commands.len(), (self.files.clone(), self.jumps, self.listed_matches));
+        self.spend(self.files.values().map(String::len).sum());
+        self.subshell(|this| {
+            this.scope.set(name, vec![value]);
+            this.node(body, context)
+        });
+        (self.files, self.jumps, self.listed_matches) = kept;
+        let unknowns = |command: SimpleCommand| {
+            let words = command.words.iter().chain(command.redirects.iter().map(|file| &file.target));
+            let vague = words.filter(|word| !word.known && (word.glob || word.matches.is_empty()));
+            vague.count() + usize::from(command.folder.is_none())
+        };
+        self.commands.drain(start..).map(unknowns).sum()
+    }
+
     fn for_each(&mut self, name: &str, words: &[Written], body: &Node, context: &Context) -> Stream {
         let (mut values, mut exact) = (Vec::new(), true);
         for word in words {
@@ -239,13 +258,22 @@ impl Analyser {
                 exact &= !value.glob && value.known().is_some();
                 if !value.glob {
                     values.push(value);
-                } else if (1..=MAX_REPEATS / self.repeats).contains(&value.matches.len()) {
-                    values.extend(value.matches.iter().map(|path| Value::from(path.as_str())));
-                } else {
+                    continue;
+                }
+                if !(1..=MAX_REPEATS / self.repeats).contains(&value.matches.len()) {
                     let start = value.text.find(['*', '?', '[']).unwrap_or_default();
                     let (folder, pattern) = value.text.split_at(start);
-                    values.push(self.each_of(folder, pattern, &value.matches, &value.sources));
+                    let all = self.each_of(folder, pattern, &value.matches, &value.sources);
+                    let one_turn_shows_all = value.matches.first().is_none_or(|first| {
+                        self.unknowns_in_turn(name, all.clone(), body, context)
+                            <= self.unknowns_in_turn(name, first.as_str().into(), body, context)
+                    });
+                    if one_turn_shows_all {
+                        values.push(all);
+                        continue;
+                    }
                 }
+                values.extend(value.matches.iter().map(|path| Value::from(path.as_str())));
             }
         }
         let is_number = |value: &Value| value.text.bytes().all(|byte| byte.is_ascii_digit());

@@ -160,19 +160,20 @@ pub(crate) fn fire(site: &Site, root: &Path) -> Result<Option<String>> {
     });
 
     // A cloned repository may have written the entry, so only its options are taken, and no shell is used.
-    let missing = || {
-        Error::new("cannot start the hook's program, `tenter`: it is not on PATH, outside the project").hint(
-            format_args!(
-                "Put tenter on PATH: run `{}` in a clone of its repository.",
-                crate::INSTALL_COMMAND
-            ),
-        )
+    let missing = |_| {
+        Error::new("cannot start the hook's program, `tenter`: it is not on PATH").hint(format_args!(
+            "Put tenter on PATH: run `{}` in a clone of its repository.",
+            crate::INSTALL_COMMAND
+        ))
     };
-    let is_this_binary =
-        |found: &PathBuf| std::env::current_exe().is_ok_and(|own| disk::real_path(found) == own);
-    let program =
-        which::which("tenter").ok().filter(is_this_binary).or_else(|| installed_program("tenter", root));
-    let mut command = Command::new(program.ok_or_else(missing)?);
+    let program = which::which("tenter").map_err(missing)?;
+    let is_this_binary = std::env::current_exe().is_ok_and(|own| disk::real_path(&program) == own);
+    if !is_this_binary && installed_program("tenter", root).as_ref() != Some(&program) {
+        let error =
+            Error::new(format_args!("the hook's program, {}, comes with the project", program.display()));
+        return Err(error.hint("It was not started. Put your own tenter before it on PATH."));
+    }
+    let mut command = Command::new(program);
     command.arg("hook").args(hooks::options(entry).unwrap_or_default());
     command.current_dir(root).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
     command.env("CLAUDE_PROJECT_DIR", root).env("GEMINI_PROJECT_DIR", root);

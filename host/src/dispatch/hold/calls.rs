@@ -3,8 +3,9 @@
 use std::fs::{self, File};
 use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 
+use crate::changes::git::Git;
 use crate::digest::Digest;
 use crate::disk;
 use crate::error::{Context, Result};
@@ -13,12 +14,16 @@ use crate::facts::Facts;
 use crate::project::Project;
 use crate::wit::shell::SimpleCommand;
 
-/// A change to the policy during one of these is the user's. tenter's own commands are among them, since those
-/// that change the policy run only with the user's consent.
-const PROGRAMS_THAT_WRITE_NOTHING: [&str; 20] = [
+/// A change to the policy during one of these is the user's.
+const PROGRAMS_THAT_WRITE_NOTHING: [&str; 19] = [
     "[", "cat", "date", "df", "diff", "du", "echo", "false", "grep", "head", "ls", "printf", "pwd", "sleep",
-    "tail", "tenter", "test", "true", "wc", "which",
+    "tail", "test", "true", "wc", "which",
 ];
+/// Those that change the policy run only with the user's consent.
+const TENTER_COMMANDS_THAT_RUN_NO_CHECKS: [&str; 11] =
+    ["add", "explain", "init", "list", "log", "remove", "status", "sync", "trust", "uninstall", "update"];
+/// Git writes its index within this time of the files that it checks out.
+const CHECKOUT_TIME: Duration = Duration::from_secs(10);
 const GIT_COMMANDS_THAT_CHECK_NOTHING_OUT: [&str; 8] =
     ["add", "blame", "diff", "fetch", "log", "push", "show", "status"];
 
@@ -34,9 +39,13 @@ pub(super) fn may_change_policy(facts: &Facts) -> bool {
 }
 
 fn writes_nothing(command: &SimpleCommand) -> bool {
-    let action = command.words.get(1).map_or("", |word| word.text.as_str());
-    let only_reads = PROGRAMS_THAT_WRITE_NOTHING.contains(&command.program.as_str())
-        || (command.program == "git" && GIT_COMMANDS_THAT_CHECK_NOTHING_OUT.contains(&action));
+    let word = |index: usize| command.words.get(index).map_or("", |word| word.text.as_str());
+    // By its name alone, so that a `scripts/test` is not taken for `test`.
+    let only_reads = match word(0) {
+        "git" => GIT_COMMANDS_THAT_CHECK_NOTHING_OUT.contains(&word(1)),
+        "tenter" => TENTER_COMMANDS_THAT_RUN_NO_CHECKS.contains(&word(1)),
+        program => PROGRAMS_THAT_WRITE_NOTHING.contains(&program),
+    };
     only_reads && command.redirects.iter().all(|file| file.mode == "read" || file.target.text == "/dev/null")
 }
 
@@ -94,8 +103,14 @@ impl OpenCall {
     pub fn git_wrote<'a>(&self, mut files: impl Iterator<Item = &'a PathBuf>, project: &Project) -> bool {
         let (mark, now) =
             (disk::read_text(&self.file).ok().flatten().unwrap_or_default(), index_time(project));
-        let is_older = |file: &PathBuf| file.metadata().and_then(|file| file.modified()).ok() <= now;
-        let by_git = !mark.is_empty() && mark != mark_of(now) && files.all(is_older);
+        let is_just_older = |file: &PathBuf| match file.metadata().and_then(|file| file.modified()) {
+            Ok(time) => {
+                now.and_then(|now| now.duration_since(time).ok()).is_some_and(|age| age < CHECKOUT_TIME)
+            }
+            Err(_) => true,
+        };
+        let is_commit = || now.is_some_and(|now| Git::of(project).is_ok_and(|git| git.committed_at(now)));
+        let by_git = !mark.is_empty() && mark != mark_of(now) && files.all(is_just_older) && !is_commit();
         by_git || (!mark.is_empty() && File::create(&self.file).is_err())
     }
 

@@ -16,9 +16,9 @@ use crate::digest::Digest;
 use crate::error::Result;
 use crate::event::{Event, EventKind};
 use crate::facts::Facts;
-use crate::folders::Folders;
 use crate::policy::{Options, Policy};
 use crate::project::Project;
+use crate::project_files::Owner;
 use crate::workspace::Workspace;
 use crate::{disk, locks};
 use calls::OpenCall;
@@ -37,7 +37,7 @@ struct Record {
 
 pub(super) struct Hold {
     folder: PathBuf,
-    /// The present policy, before anything is added to it. None if it cannot be resolved.
+    /// The files of the policy in force. None if it cannot be resolved.
     present: Option<(String, PolicyCopy)>,
 }
 
@@ -93,17 +93,20 @@ impl Hold {
     }
 
     /// Adds to the workspace what stays in force, and gives what the user should hear of that.
-    pub fn apply(&self, event: &Event, workspace: &mut Workspace, options: &Options) -> Vec<String> {
+    pub fn apply(&mut self, event: &Event, workspace: &mut Workspace, options: &Options) -> Vec<String> {
         let by_agent = self.changes_by_agent(event, &workspace.project);
         if by_agent.is_empty() && !self.record_file().exists() {
             return Vec::new();
         }
-        let (retained, saved) = self.update(|record| {
+        let (mut notices, saved) = self.update(|record| {
             record.add(by_agent, &workspace.project);
             record.drop_what_the_user_changed(&workspace.project);
             record.enforce(workspace, options)
         });
-        let mut notices = Vec::from_iter(retained);
+        // A later call can change a file that only the held policy still names.
+        if let Some(((name, copy), fingerprint)) = self.present.as_mut().zip(workspace.policy.fingerprint) {
+            (*name, copy.texts) = (fingerprint.short(), workspace.policy.inputs.texts.clone());
+        }
         notices.extend(
             saved.err().map(|error| format!("tenter cannot keep that policy for later calls: {error}")),
         );
@@ -183,16 +186,21 @@ impl Record {
         }
     }
 
-    fn enforce(&mut self, workspace: &mut Workspace, options: &Options) -> Option<String> {
+    fn enforce(&mut self, workspace: &mut Workspace, options: &Options) -> Vec<String> {
         let (present, mut retained, mut files) = (workspace.project.clone(), Vec::new(), Vec::new());
-        let folders: Folders = workspace.folders.clone();
+        let (folders, mut notices) = (workspace.folders.clone(), Vec::new());
         self.earlier.retain(|copy| {
             let project = copy.project(&present);
-            // It resolved once, so the fault is in a file that both policies read, and that is reported.
-            let Ok(policy) = Policy::with_stand_ins(copy.texts.clone(), &project, &folders, options) else {
-                return true;
+            let policy = match Policy::with_stand_ins(copy.texts.clone(), &project, &folders, options) {
+                Ok(policy) => policy,
+                // It resolved once, so the user has changed a file that it names.
+                Err(error) => {
+                    notices
+                        .push(format!("tenter: the policy held for this session no longer applies: {error}"));
+                    return true;
+                }
             };
-            let names = workspace.policy.retain(policy);
+            let names = workspace.policy.retain(policy, Owner::Project(&project, &folders));
             if !names.is_empty() {
                 files.extend(copy.texts.keys().map(|path| disk::relative_path(&project.config_folder, path)));
                 files.extend(copy.texts.is_empty().then(|| disk::path_text(&present.config_file())));
@@ -207,11 +215,12 @@ impl Record {
             names.dedup();
             names.join(", ")
         });
-        (!plugins.is_empty()).then(|| {
+        notices.extend((!plugins.is_empty()).then(|| {
             format!(
                 "tenter: the agent's call changed or removed {files}. What that took away or loosened ({plugins}) \
                  stays in force for this session. Your own edit of the file applies at once, as does a new session."
             )
-        })
+        }));
+        notices
     }
 }

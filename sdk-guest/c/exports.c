@@ -1,49 +1,32 @@
-// The exports of the WIT. The build defines TENTER_EXPORT_KIND for each kind in the manifest.
+// The exports that the generated bindings call. The build defines TENTER_EXPORT_KIND for each kind in the manifest.
+// The bindings free what an export returns, so all of it is a copy.
 
 #include <locale.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
-#include "tenter_abi.h"
+#include "tenter_private.h"
 
-#define EXPORT(interface, name) __attribute__((export_name("tenter:plugin/" interface "@1.0.0#" name)))
-
-// Returns the error, or else the value, as the WIT's result.
-#define ANSWER(type, cause, ...)                \
-    static RESULT(type) result;                 \
-    fflush(NULL);                               \
-    result.failed = (cause) != NULL;            \
-    if (result.failed) {                        \
-        result.error = copy(cause);             \
-    } else {                                    \
-        result.value = __VA_ARGS__;             \
-    }                                           \
-    return &result
-
-typedef struct {
-    uint8_t verdict;
-    tenter_text rule, reason;
-    tenter_optional_text instead;
-} decision;
-
-typedef struct {
-    uint8_t level;
-    tenter_text rule, message;
-    tenter_optional_text path;
-    TENTER_OPTION(uint32_t) line;
-    tenter_optional_text fix;
-} finding;
-
-typedef struct {
-    void *items;
-    size_t length;
-} list;
+_Static_assert(TENTER_ALLOW == EXPORTS_TENTER_PLUGIN_GUARD_VERDICT_ALLOW &&
+                   TENTER_LOG == EXPORTS_TENTER_PLUGIN_GUARD_VERDICT_LOG &&
+                   TENTER_WARN == EXPORTS_TENTER_PLUGIN_GUARD_VERDICT_WARN &&
+                   TENTER_ASK == EXPORTS_TENTER_PLUGIN_GUARD_VERDICT_ASK &&
+                   TENTER_DENY == EXPORTS_TENTER_PLUGIN_GUARD_VERDICT_DENY,
+               "verdicts are numbered as in the WIT");
+_Static_assert(TENTER_ERROR == EXPORTS_TENTER_PLUGIN_CHECK_LEVEL_ERROR &&
+                   TENTER_NOTE == EXPORTS_TENTER_PLUGIN_CHECK_LEVEL_NOTE &&
+                   TENTER_SKIPPED == EXPORTS_TENTER_PLUGIN_CHECK_LEVEL_SKIPPED,
+               "levels are numbered as in the WIT");
 
 static tenter_handler *handlers;
-static list decisions, findings;
+static exports_tenter_plugin_guard_list_decision_t decisions;
+static exports_tenter_plugin_check_list_finding_t findings;
 
-// The host puts everything that it gives the guest in memory from here. The extra byte makes C strings of it.
+// The bindings expect this from wit-bindgen's object file. The build gives the linker the WIT in its place.
+void __component_type_object_force_link_tenter_wit(void) {}
+
+// The host puts everything that it gives the guest in memory from here. This replaces the bindings' weak
+// definition, because the extra byte makes C strings of it.
 __attribute__((export_name("cabi_realloc"))) void *cabi_realloc(void *memory, size_t old_size, size_t alignment,
                                                                 size_t size) {
     (void)old_size;
@@ -58,22 +41,17 @@ void tenter_register(tenter_handler *handler) {
     handlers = handler;
 }
 
-static tenter_error find(const char *kind, const char *name, const tenter_handler **found) {
+static tenter_error find(const char *kind, const tenter_wit_string_t *name, const tenter_handler **found) {
     for (*found = handlers; *found; *found = (*found)->next) {
-        if (strcmp((*found)->kind, kind) == 0 && strcmp((*found)->name, name) == 0) {
+        if (strcmp((*found)->kind, kind) == 0 && strcmp((*found)->name, chars_from(*name)) == 0) {
             return NULL;
         }
     }
-    return tenter_format("plugin.toml names a %s `%s` that the code does not define", kind, name);
-}
-
-static void append(list *all, const void *item, size_t size) {
-    all->items = tenter_resize(all->items, (all->length + 1) * size);
-    memcpy((char *)all->items + all->length++ * size, item, size);
+    return tenter_format("plugin.toml names a %s `%s` that the code does not define", kind, chars_from(*name));
 }
 
 // The original may be on the handler's stack. It may also quote a file, and the host takes only UTF-8.
-static tenter_text copy(const char *string) {
+static tenter_wit_string_t copy(const char *string) {
     char *text = tenter_format("%s", string ? string : "");
     locale_t before = uselocale(newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL));
     for (char *at = text; *at;) {
@@ -85,20 +63,33 @@ static tenter_text copy(const char *string) {
         }
     }
     uselocale(before);
-    return tenter_text_of(text);
+    return wit_string(text);
 }
 
-static tenter_optional_text copy_optional(const char *string) {
-    return (tenter_optional_text){string != NULL, copy(string)};
+static tenter_wit_option_string_t copy_optional(const char *string) {
+    return (tenter_wit_option_string_t){string != NULL, copy(string)};
+}
+
+// Ends a call, and says whether it succeeded.
+static bool finish(tenter_error cause, tenter_wit_string_t *error) {
+    fflush(NULL);
+    if (cause) {
+        *error = copy(cause);
+    }
+    return !cause;
 }
 
 void tenter_decide(tenter_verdict verdict, const char *rule, const char *reason, const char *instead) {
-    decision made = {(uint8_t)verdict, copy(rule), copy(reason), copy_optional(instead)};
-    append(&decisions, &made, sizeof made);
+    APPEND(decisions) = (exports_tenter_plugin_guard_decision_t){
+        .verdict = (uint8_t)verdict,
+        .rule = copy(rule),
+        .reason = copy(reason),
+        .instead = copy_optional(instead),
+    };
 }
 
 void tenter_report(tenter_finding given) {
-    finding made = {
+    APPEND(findings) = (exports_tenter_plugin_check_finding_t){
         .level = (uint8_t)given.level,
         .rule = copy(given.rule),
         .message = copy(given.message),
@@ -106,67 +97,77 @@ void tenter_report(tenter_finding given) {
         .line = {given.line != 0, given.line},
         .fix = copy_optional(given.fix),
     };
-    append(&findings, &made, sizeof made);
 }
 
 #ifdef TENTER_EXPORT_GUARD
-EXPORT("guard", "run") void *tenter_run_guard(const char *name, [[maybe_unused]] size_t length) {
+bool exports_tenter_plugin_guard_run(tenter_wit_string_t *name, exports_tenter_plugin_guard_list_decision_t *result,
+                                     tenter_wit_string_t *error) {
     const tenter_handler *handler;
-    tenter_error error = find("guard", name, &handler);
-    error = error ? error : handler->plain();
-    ANSWER(list, error, decisions);
+    tenter_error cause = find("guard", name, &handler);
+    cause = cause ? cause : handler->plain();
+    *result = decisions;
+    decisions = (exports_tenter_plugin_guard_list_decision_t){NULL, 0};
+    return finish(cause, error);
 }
 #endif
 
 #ifdef TENTER_EXPORT_CHECK
-EXPORT("check", "run") void *tenter_run_check(const char *name, [[maybe_unused]] size_t length) {
+bool exports_tenter_plugin_check_run(tenter_wit_string_t *name, exports_tenter_plugin_check_list_finding_t *result,
+                                     tenter_wit_string_t *error) {
     const tenter_handler *handler;
-    tenter_error error = find("check", name, &handler);
-    error = error ? error : handler->plain();
-    ANSWER(list, error, findings);
+    tenter_error cause = find("check", name, &handler);
+    cause = cause ? cause : handler->plain();
+    *result = findings;
+    findings = (exports_tenter_plugin_check_list_finding_t){NULL, 0};
+    return finish(cause, error);
 }
 #endif
 
 #ifdef TENTER_EXPORT_CONTEXT
-EXPORT("context", "run") void *tenter_run_context(const char *name, [[maybe_unused]] size_t length) {
+bool exports_tenter_plugin_context_run(tenter_wit_string_t *name, tenter_wit_string_t *result,
+                                       tenter_wit_string_t *error) {
     const tenter_handler *handler;
     const char *text = NULL;
-    tenter_error error = find("context", name, &handler);
-    error = error ? error : handler->context(&text);
-    ANSWER(tenter_text, error, copy(text));
+    tenter_error cause = find("context", name, &handler);
+    cause = cause ? cause : handler->context(&text);
+    if (!cause) {
+        *result = copy(text);
+    }
+    return finish(cause, error);
 }
 #endif
 
 #ifdef TENTER_EXPORT_TOOL
-typedef struct {
-    tenter_text summary, schema;
-} description;
-
-EXPORT("tool", "describe") void *tenter_describe_tool(const char *name, [[maybe_unused]] size_t length) {
+bool exports_tenter_plugin_tool_describe(tenter_wit_string_t *name, exports_tenter_plugin_tool_description_t *result,
+                                         tenter_wit_string_t *error) {
     const tenter_handler *handler;
-    tenter_error error = find("tool", name, &handler);
-    ANSWER(description, error, (description){tenter_text_of(handler->summary), tenter_text_of(handler->schema)});
+    tenter_error cause = find("tool", name, &handler);
+    if (!cause) {
+        result->summary = copy(handler->summary);
+        result->input_schema = copy(handler->schema);
+    }
+    return finish(cause, error);
 }
 
-EXPORT("tool", "run")
-void *tenter_run_tool(const char *name, [[maybe_unused]] size_t length, tenter_json input,
-                      [[maybe_unused]] size_t input_length) {
+bool exports_tenter_plugin_tool_run(tenter_wit_string_t *name, tenter_wit_string_t *input,
+                                    tenter_wit_string_t *result, tenter_wit_string_t *error) {
     const tenter_handler *handler;
     tenter_json output = "null";
-    tenter_error error = find("tool", name, &handler);
-    error = error ? error : handler->tool(input, &output);
-    ANSWER(tenter_text, error, copy(output));
+    tenter_error cause = find("tool", name, &handler);
+    cause = cause ? cause : handler->tool(chars_from(*input), &output);
+    if (!cause) {
+        *result = copy(output);
+    }
+    return finish(cause, error);
 }
 #endif
 
 #ifdef TENTER_EXPORT_COMMAND
-EXPORT("command", "run")
-void *tenter_run_command(const char *name, [[maybe_unused]] size_t length, const tenter_text *arguments,
-                         size_t count) {
+bool exports_tenter_plugin_command_run(tenter_wit_string_t *name, tenter_wit_list_string_t *arguments,
+                                       uint8_t *status, tenter_wit_string_t *error) {
     const tenter_handler *handler;
-    uint8_t status = 0;
-    tenter_error error = find("command", name, &handler);
-    error = error ? error : handler->command((tenter_texts){arguments, count}, &status);
-    ANSWER(uint8_t, error, status);
+    *status = 0;
+    tenter_error cause = find("command", name, &handler);
+    return finish(cause ? cause : handler->command(texts_from(*arguments), status), error);
 }
 #endif

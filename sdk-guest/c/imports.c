@@ -1,290 +1,344 @@
-// The imports of the WIT, by the canonical ABI: parameters are flattened to 32-bit values, and a result of more
-// than one value is written through a last pointer.
+// The host's functions of tenter.h, over the generated bindings. Values are converted field by field, so the two
+// sets of types need not share a layout. Text is not copied.
 
-#include "tenter_abi.h"
+#include "tenter_private.h"
 
-#define IMPORT(interface, name) \
-    __attribute__((import_module("tenter:plugin/" interface "@1.0.0"), import_name(name))) extern
+_Static_assert(TENTER_SESSION == TENTER_PLUGIN_STATE_SCOPE_SESSION &&
+                   TENTER_PROJECT == TENTER_PLUGIN_STATE_SCOPE_PROJECT &&
+                   TENTER_CACHE == TENTER_PLUGIN_STATE_SCOPE_CACHE,
+               "scopes are numbered as in the WIT");
 
-#define TEXT const char *, size_t
-#define OPTIONAL_TEXT bool, TEXT
-#define PASS(string) (string), tenter_text_of(string).length
-#define PASS_OPTIONAL(string) (string) != NULL, PASS(string)
+// The bindings take each argument by pointer, and NULL for one that is left out.
+#define STRING(string) ((tenter_wit_string_t[]){wit_string(string)})
+#define BYTES(text) ((tenter_wit_list_u8_t[]){wit_bytes(text)})
+#define OPTIONAL_STRING(string) ((string) ? STRING(string) : NULL)
+#define OPTIONAL_BYTES(text) ((text).data ? BYTES(text) : NULL)
 
-// Defines a function that takes nothing and gives a plain value.
-#define GETTER(function, interface, name, result, raw, conversion) \
-    IMPORT(interface, name) void raw_##function(raw *);            \
-    result function(void) {                                        \
-        raw value;                                                 \
-        raw_##function(&value);                                    \
-        return conversion;                                         \
+// Calls an import that can fail, and returns its error if it does.
+#define CALL(import, ...)               \
+    tenter_wit_string_t error;          \
+    if (!import(__VA_ARGS__, &error)) { \
+        return chars_from(error);       \
     }
-#define GET(type, function, interface, name) GETTER(function, interface, name, type, type, value)
-#define GET_STRING(function, interface, name) \
-    GETTER(function, interface, name, const char *, tenter_text, value.data)
-#define GET_OPTIONAL_STRING(function, interface, name) \
-    GETTER(function, interface, name, const char *, tenter_optional_text, or_null(value).data)
 
-// Calls an import into `result`, and returns its error if it has one.
-#define CALL(type, import, ...)            \
-    RESULT(type) result;                   \
-    import(__VA_ARGS__ __VA_OPT__(, ) & result); \
-    if (result.failed)                     \
-    return result.error.data
-
-static tenter_text or_null(tenter_optional_text text) {
-    return text.present ? text.value : (tenter_text){NULL, 0};
+static tenter_wit_list_u8_t wit_bytes(tenter_text text) {
+    return (tenter_wit_list_u8_t){(uint8_t *)text.data, text.length};
 }
 
-GET_STRING(tenter_project, "paths", "project")
-GET_STRING(tenter_home, "paths", "home")
-GET(tenter_texts, tenter_own_paths, "paths", "own-paths")
-GET_STRING(tenter_event_kind, "event", "kind")
-GET_OPTIONAL_STRING(tenter_session, "event", "session")
-GET_STRING(tenter_folder, "event", "folder")
-GET_OPTIONAL_STRING(tenter_tool, "event", "tool")
-GET_OPTIONAL_STRING(tenter_agent_tool, "event", "agent-tool")
-GET_OPTIONAL_STRING(tenter_input, "event", "input")
-GET_STRING(tenter_raw_event, "event", "raw")
-GET_OPTIONAL_STRING(tenter_command_line, "event", "command-line")
-GET_OPTIONAL_STRING(tenter_prompt, "event", "prompt")
-GET(tenter_places, tenter_event_places, "event", "places")
-GET(tenter_texts, tenter_search_globs, "event", "search-globs")
-GET(tenter_edits, tenter_event_edits, "event", "edits")
-GET_OPTIONAL_STRING(tenter_hooks_off, "event", "hooks-off")
-GET(tenter_analysis, tenter_shell, "shell", "current")
-GET_STRING(tenter_settings, "settings", "json")
+static tenter_text bytes_from(tenter_wit_list_u8_t bytes) { return (tenter_text){(const char *)bytes.ptr, bytes.len}; }
 
-IMPORT("paths", "resolve") void raw_resolve(TEXT, OPTIONAL_TEXT, tenter_place *);
-tenter_place tenter_resolve(const char *path, const char *folder) {
-    tenter_place place;
-    raw_resolve(PASS(path), PASS_OPTIONAL(folder), &place);
-    return place;
+static tenter_text optional_bytes_from(tenter_wit_option_list_u8_t bytes) {
+    return bytes.is_some ? bytes_from(bytes.val) : (tenter_text){NULL, 0};
 }
 
-IMPORT("event", "in-subagent") bool raw_in_subagent(void);
-bool tenter_in_subagent(void) { return raw_in_subagent(); }
-
-IMPORT("event", "proposed-content") void raw_proposed_content(uint32_t, tenter_optional_text *);
-tenter_text tenter_proposed_content(uint32_t edit) {
-    tenter_optional_text content;
-    raw_proposed_content(edit, &content);
-    return or_null(content);
+static tenter_optional_text optional_text_from(tenter_wit_option_string_t string) {
+    return (tenter_optional_text){string.is_some, string.is_some ? text_from(string.val) : (tenter_text){NULL, 0}};
 }
 
-IMPORT("event", "present-content") void raw_present_content(uint32_t, tenter_optional_text *);
-tenter_text tenter_present_content(uint32_t edit) {
-    tenter_optional_text content;
-    raw_present_content(edit, &content);
-    return or_null(content);
+static tenter_place place_from(tenter_plugin_paths_place_t place) {
+    return (tenter_place){
+        .path = text_from(place.path),
+        .real = text_from(place.real),
+        .relative = text_from(place.relative),
+        .zone = text_from(place.zone),
+        .kind = text_from(place.kind),
+        .tenters_own = place.tenters_own,
+    };
 }
 
-IMPORT("shell", "analyse") void raw_analyse(TEXT, OPTIONAL_TEXT, tenter_analysis *);
-tenter_analysis tenter_analyse(const char *line, const char *folder) {
-    tenter_analysis analysis;
-    raw_analyse(PASS(line), PASS_OPTIONAL(folder), &analysis);
+static tenter_line line_from(tenter_plugin_event_line_t line) {
+    return (tenter_line){line.number, text_from(line.text)};
+}
+
+static tenter_edit edit_from(tenter_plugin_event_edit_t given) {
+    tenter_edit edit = {.place = place_from(given.place), .action = text_from(given.action)};
+    CONVERT_LIST(edit.added, given.added, line_from);
+    CONVERT_LIST(edit.removed, given.removed, line_from);
+    return edit;
+}
+
+static tenter_word word_from(tenter_plugin_shell_word_t word) {
+    return (tenter_word){
+        .text = text_from(word.text),
+        .known = word.known,
+        .prefix = text_from(word.prefix),
+        .glob = word.glob,
+        .matches = texts_from(word.matches),
+        .sources = {word.sources.ptr, word.sources.len},
+    };
+}
+
+static tenter_redirect redirect_from(tenter_plugin_shell_redirect_t redirect) {
+    return (tenter_redirect){text_from(redirect.mode), word_from(redirect.target)};
+}
+
+static tenter_assignment assignment_from(tenter_plugin_shell_assignment_t assignment) {
+    return (tenter_assignment){text_from(assignment.name), word_from(assignment.value)};
+}
+
+static tenter_word optional_word_from(tenter_plugin_shell_option_word_t word) {
+    return word.is_some ? word_from(word.val) : (tenter_word){0};
+}
+
+static tenter_command command_from(tenter_plugin_shell_simple_command_t given) {
+    tenter_command command = {
+        .program = text_from(given.program),
+        .input = {given.input.is_some, optional_word_from(given.input)},
+        .piped_from = {given.piped_from.ptr, given.piped_from.len},
+        .pipeline = given.pipeline,
+        .folder = optional_text_from(given.folder),
+        .remote = optional_text_from(given.remote),
+        .unknown_script = {given.unknown_script.is_some, optional_word_from(given.unknown_script)},
+    };
+    CONVERT_LIST(command.words, given.words, word_from);
+    CONVERT_LIST(command.wrappers, given.wrappers, texts_from);
+    CONVERT_LIST(command.assignments, given.assignments, assignment_from);
+    CONVERT_LIST(command.redirects, given.redirects, redirect_from);
+    return command;
+}
+
+static tenter_analysis analysis_from(tenter_plugin_shell_analysis_t given) {
+    tenter_analysis analysis = {.problems = texts_from(given.problems)};
+    CONVERT_LIST(analysis.commands, given.commands, command_from);
     return analysis;
 }
 
-IMPORT("changes", "files") void raw_changes(void *);
+static tenter_changed_file changed_file_from(tenter_plugin_changes_changed_file_t file) {
+    return (tenter_changed_file){text_from(file.path), file.deleted};
+}
+
+static tenter_line_range line_range_from(tenter_plugin_changes_line_range_t range) {
+    return (tenter_line_range){range.first, range.last};
+}
+
+static tenter_header header_from(tenter_wit_tuple2_string_string_t header) {
+    return (tenter_header){text_from(header.f0), text_from(header.f1)};
+}
+
+static const char *get_string(void import(tenter_wit_string_t *)) {
+    tenter_wit_string_t string;
+    import(&string);
+    return chars_from(string);
+}
+
+static const char *get_optional_string(bool import(tenter_wit_string_t *)) {
+    tenter_wit_string_t string;
+    return import(&string) ? chars_from(string) : NULL;
+}
+
+static tenter_error try_string(bool import(tenter_wit_string_t *, tenter_wit_string_t *), const char **result) {
+    tenter_wit_string_t string;
+    CALL(import, &string);
+    *result = chars_from(string);
+    return NULL;
+}
+
+static tenter_texts get_texts(void import(tenter_wit_list_string_t *)) {
+    tenter_wit_list_string_t strings;
+    import(&strings);
+    return texts_from(strings);
+}
+
+static tenter_text get_content(bool import(uint32_t, tenter_wit_string_t *), uint32_t edit) {
+    tenter_wit_string_t content;
+    return import(edit, &content) ? text_from(content) : (tenter_text){NULL, 0};
+}
+
+const char *tenter_project(void) { return get_string(tenter_plugin_paths_project); }
+const char *tenter_home(void) { return get_string(tenter_plugin_paths_home); }
+tenter_texts tenter_own_paths(void) { return get_texts(tenter_plugin_paths_own_paths); }
+const char *tenter_event_kind(void) { return get_string(tenter_plugin_event_kind); }
+const char *tenter_session(void) { return get_optional_string(tenter_plugin_event_session); }
+bool tenter_in_subagent(void) { return tenter_plugin_event_in_subagent(); }
+const char *tenter_folder(void) { return get_string(tenter_plugin_event_folder); }
+const char *tenter_tool(void) { return get_optional_string(tenter_plugin_event_tool); }
+const char *tenter_agent_tool(void) { return get_optional_string(tenter_plugin_event_agent_tool); }
+tenter_json tenter_input(void) { return get_optional_string(tenter_plugin_event_input); }
+tenter_json tenter_raw_event(void) { return get_string(tenter_plugin_event_raw); }
+const char *tenter_command_line(void) { return get_optional_string(tenter_plugin_event_command_line); }
+const char *tenter_prompt(void) { return get_optional_string(tenter_plugin_event_prompt); }
+tenter_texts tenter_search_globs(void) { return get_texts(tenter_plugin_event_search_globs); }
+tenter_text tenter_proposed_content(uint32_t edit) { return get_content(tenter_plugin_event_proposed_content, edit); }
+tenter_text tenter_present_content(uint32_t edit) { return get_content(tenter_plugin_event_present_content, edit); }
+const char *tenter_hooks_off(void) { return get_optional_string(tenter_plugin_event_hooks_off); }
+uint32_t tenter_retries(void) { return tenter_plugin_changes_retries(); }
+tenter_error tenter_scratch(const char **folder) { return try_string(tenter_plugin_files_scratch, folder); }
+tenter_json tenter_settings(void) { return get_string(tenter_plugin_settings_json); }
+tenter_error tenter_status(tenter_json *status) { return try_string(tenter_plugin_records_status, status); }
+tenter_error tenter_gate_history(tenter_json *all) { return try_string(tenter_plugin_records_gate_history, all); }
+void tenter_log(const char *message) { tenter_plugin_terminal_log(STRING(message)); }
+void tenter_progress(const char *message) { tenter_plugin_terminal_progress(STRING(message)); }
+void tenter_print(const char *text) { tenter_plugin_terminal_print(STRING(text)); }
+
+tenter_place tenter_resolve(const char *path, const char *folder) {
+    tenter_plugin_paths_place_t place;
+    tenter_plugin_paths_resolve(STRING(path), OPTIONAL_STRING(folder), &place);
+    return place_from(place);
+}
+
+tenter_places tenter_event_places(void) {
+    tenter_plugin_event_list_place_t given;
+    tenter_plugin_event_places(&given);
+    tenter_places places;
+    CONVERT_LIST(places, given, place_from);
+    return places;
+}
+
+tenter_edits tenter_event_edits(void) {
+    tenter_plugin_event_list_edit_t given;
+    tenter_plugin_event_edits(&given);
+    tenter_edits edits;
+    CONVERT_LIST(edits, given, edit_from);
+    return edits;
+}
+
+tenter_analysis tenter_shell(void) {
+    tenter_plugin_shell_analysis_t analysis;
+    tenter_plugin_shell_current(&analysis);
+    return analysis_from(analysis);
+}
+
+tenter_analysis tenter_analyse(const char *line, const char *folder) {
+    tenter_plugin_shell_analysis_t analysis;
+    tenter_plugin_shell_analyse(STRING(line), OPTIONAL_STRING(folder), &analysis);
+    return analysis_from(analysis);
+}
+
 tenter_error tenter_changes(tenter_changed_files *files) {
-    CALL(tenter_changed_files, raw_changes);
-    *files = result.value;
+    tenter_plugin_changes_list_changed_file_t given;
+    CALL(tenter_plugin_changes_files, &given);
+    CONVERT_LIST(*files, given, changed_file_from);
     return NULL;
 }
 
-IMPORT("changes", "lines") void raw_changed_lines(TEXT, void *);
 tenter_error tenter_changed_lines(const char *path, tenter_line_ranges *ranges) {
-    CALL(tenter_line_ranges, raw_changed_lines, PASS(path));
-    *ranges = result.value;
+    tenter_plugin_changes_list_line_range_t given;
+    CALL(tenter_plugin_changes_lines, STRING(path), &given);
+    CONVERT_LIST(*ranges, given, line_range_from);
     return NULL;
 }
 
-IMPORT("changes", "compare-with") void raw_compare_with(TEXT, void *);
 tenter_error tenter_compare_with(const char *revision) {
-    CALL(bool, raw_compare_with, PASS(revision));
+    CALL(tenter_plugin_changes_compare_with, STRING(revision));
     return NULL;
 }
 
-IMPORT("changes", "retries") uint32_t raw_retries(void);
-uint32_t tenter_retries(void) { return raw_retries(); }
-
-IMPORT("files", "read") void raw_read(TEXT, void *);
 tenter_error tenter_read(const char *path, tenter_text *content) {
-    CALL(tenter_optional_text, raw_read, PASS(path));
-    *content = or_null(result.value);
+    tenter_wit_option_list_u8_t given;
+    CALL(tenter_plugin_files_read, STRING(path), &given);
+    *content = optional_bytes_from(given);
     return NULL;
 }
 
-IMPORT("files", "write") void raw_write(TEXT, TEXT, void *);
 tenter_error tenter_write(const char *path, tenter_text content) {
-    CALL(bool, raw_write, PASS(path), content.data, content.length);
+    CALL(tenter_plugin_files_write, STRING(path), BYTES(content));
     return NULL;
 }
 
-IMPORT("files", "find") void raw_find(TEXT, void *);
 tenter_error tenter_find(const char *glob, tenter_texts *paths) {
-    CALL(tenter_texts, raw_find, PASS(glob));
-    *paths = result.value;
+    tenter_wit_list_string_t given;
+    CALL(tenter_plugin_files_find, STRING(glob), &given);
+    *paths = texts_from(given);
     return NULL;
 }
 
-IMPORT("files", "scratch") void raw_scratch(void *);
-tenter_error tenter_scratch(const char **folder) {
-    CALL(tenter_text, raw_scratch);
-    *folder = result.value.data;
-    return NULL;
-}
-
-typedef struct {
-    tenter_text name;
-    struct {
-        tenter_text *items;
-        size_t length;
-    } values;
-} slot;
-
-typedef struct {
-    tenter_text name;
-    struct {
-        slot *items;
-        size_t length;
-    } slots;
-    tenter_optional_text folder, input;
-    TENTER_OPTION(uint32_t) timeout_ms;
-} run_request;
-
-static void add_to_slot(run_request *request, tenter_pair pair) {
+static void add_to_slot(tenter_plugin_process_request_t *request, tenter_pair pair) {
     size_t index = 0;
-    while (index < request->slots.length && !tenter_is(request->slots.items[index].name, pair.name)) {
+    while (index < request->slots.len && !tenter_is(text_from(request->slots.ptr[index].f0), pair.name)) {
         index++;
     }
-    if (index == request->slots.length) {
-        request->slots.items = tenter_resize(request->slots.items, ++request->slots.length * sizeof(slot));
-        request->slots.items[index] = (slot){.name = tenter_text_of(pair.name)};
+    if (index == request->slots.len) {
+        APPEND(request->slots) = (tenter_wit_tuple2_string_list_string_t){.f0 = wit_string(pair.name)};
     }
     if (pair.value) {
-        slot *found = &request->slots.items[index];
-        found->values.items = tenter_resize(found->values.items, (found->values.length + 1) * sizeof(tenter_text));
-        found->values.items[found->values.length++] = tenter_text_of(pair.value);
+        APPEND(request->slots.ptr[index].f1) = wit_string(pair.value);
     }
 }
 
-IMPORT("process", "run") void raw_run(const run_request *, size_t, void *);
 tenter_error tenter_run(tenter_run_request request, tenter_output *output) {
-    run_request raw = {
-        .name = tenter_text_of(request.name),
-        .folder = {request.folder != NULL, tenter_text_of(request.folder)},
-        .input = {request.input.data != NULL, request.input},
+    tenter_plugin_process_request_t asked = {
+        .name = wit_string(request.name),
+        .folder = {request.folder != NULL, wit_string(request.folder)},
+        .input = {request.input.data != NULL, wit_bytes(request.input)},
         .timeout_ms = {request.timeout_ms != 0, request.timeout_ms},
     };
     for (const tenter_pair *pair = request.slots; pair && pair->name; pair++) {
-        add_to_slot(&raw, *pair);
+        add_to_slot(&asked, *pair);
     }
-    TENTER_LIST(RESULT(tenter_output)) results;
-    raw_run(&raw, 1, &results);
-    if (results.items->failed) {
-        return results.items->error.data;
+    tenter_plugin_process_list_result_output_string_t results;
+    tenter_plugin_process_run(&(tenter_plugin_process_list_request_t){&asked, 1}, &results);
+    if (results.ptr->is_err) {
+        return chars_from(results.ptr->val.err);
     }
-    *output = results.items->value;
+    tenter_plugin_process_output_t given = results.ptr->val.ok;
+    *output = (tenter_output){
+        .status = {given.status.is_some, given.status.val},
+        .timed_out = given.timed_out,
+        .out = bytes_from(given.stdout_),
+        .err = bytes_from(given.stderr_),
+        .duration_ms = given.duration_ms,
+    };
     return NULL;
 }
 
-IMPORT("process", "locate") void raw_locate(TEXT, OPTIONAL_TEXT, void *);
 tenter_error tenter_locate(const char *name, const char *folder, tenter_program *program) {
-    CALL(TENTER_OPTION(tenter_program), raw_locate, PASS(name), PASS_OPTIONAL(folder));
-    *program = result.value.present ? result.value.value : (tenter_program){{NULL, 0}, {NULL, 0}};
+    tenter_plugin_process_option_program_t given;
+    CALL(tenter_plugin_process_locate, STRING(name), OPTIONAL_STRING(folder), &given);
+    *program = given.is_some ? (tenter_program){text_from(given.val.path), text_from(given.val.stamp)}
+                             : (tenter_program){0};
     return NULL;
 }
 
-typedef struct {
-    tenter_text method, url;
-    struct {
-        tenter_header *items;
-        size_t length;
-    } headers;
-    tenter_text body;
-    uint32_t timeout_ms;
-} http_request;
-
-IMPORT("http", "send") void raw_send(const http_request *, size_t, void *);
 tenter_error tenter_send(tenter_http_request request, tenter_response *response) {
     const char *usual_method = request.body.data ? "POST" : "GET";
-    http_request raw = {
-        .method = tenter_text_of(request.method ? request.method : usual_method),
-        .url = tenter_text_of(request.url),
-        .body = request.body,
+    tenter_plugin_http_request_t asked = {
+        .method = wit_string(request.method ? request.method : usual_method),
+        .url = wit_string(request.url),
+        .body = wit_bytes(request.body),
         .timeout_ms = request.timeout_ms ? request.timeout_ms : 5000,
     };
     for (const tenter_pair *pair = request.headers; pair && pair->name; pair++) {
-        tenter_header header = {tenter_text_of(pair->name), tenter_text_of(pair->value)};
-        raw.headers.items = tenter_resize(raw.headers.items, (raw.headers.length + 1) * sizeof header);
-        raw.headers.items[raw.headers.length++] = header;
+        APPEND(asked.headers) = (tenter_wit_tuple2_string_string_t){wit_string(pair->name), wit_string(pair->value)};
     }
-    TENTER_LIST(RESULT(tenter_response)) results;
-    raw_send(&raw, 1, &results);
-    if (results.items->failed) {
-        return results.items->error.data;
+    tenter_plugin_http_list_result_response_string_t results;
+    tenter_plugin_http_send(&(tenter_plugin_http_list_request_t){&asked, 1}, &results);
+    if (results.ptr->is_err) {
+        return chars_from(results.ptr->val.err);
     }
-    *response = results.items->value;
+    tenter_plugin_http_response_t given = results.ptr->val.ok;
+    *response = (tenter_response){.status = given.status, .body = bytes_from(given.body)};
+    CONVERT_LIST(response->headers, given.headers, header_from);
     return NULL;
 }
 
-IMPORT("state", "get") void raw_state_get(tenter_scope, TEXT, void *);
 tenter_error tenter_state_get(tenter_scope scope, const char *key, tenter_text *value) {
-    CALL(tenter_optional_text, raw_state_get, scope, PASS(key));
-    *value = or_null(result.value);
+    tenter_wit_option_list_u8_t given;
+    CALL(tenter_plugin_state_get, (uint8_t)scope, STRING(key), &given);
+    *value = optional_bytes_from(given);
     return NULL;
 }
 
-IMPORT("state", "set") void raw_state_set(tenter_scope, TEXT, OPTIONAL_TEXT, void *);
 tenter_error tenter_state_set(tenter_scope scope, const char *key, tenter_text value) {
-    CALL(bool, raw_state_set, scope, PASS(key), value.data != NULL, value.data, value.length);
+    CALL(tenter_plugin_state_set, (uint8_t)scope, STRING(key), OPTIONAL_BYTES(value));
     return NULL;
 }
 
-IMPORT("state", "swap") void raw_state_swap(tenter_scope, TEXT, OPTIONAL_TEXT, TEXT, void *);
 tenter_error tenter_state_swap(tenter_scope scope, const char *key, tenter_text expected, tenter_text value,
                                bool *swapped) {
-    CALL(bool, raw_state_swap, scope, PASS(key), expected.data != NULL, expected.data, expected.length,
-         value.data, value.length);
-    *swapped = result.value;
+    CALL(tenter_plugin_state_swap, (uint8_t)scope, STRING(key), OPTIONAL_BYTES(expected), BYTES(value), swapped);
     return NULL;
 }
 
-IMPORT("settings", "variable") void raw_variable(TEXT, void *);
 tenter_error tenter_variable(const char *name, const char **value) {
-    CALL(tenter_optional_text, raw_variable, PASS(name));
-    *value = or_null(result.value).data;
+    tenter_wit_option_string_t given;
+    CALL(tenter_plugin_settings_variable, STRING(name), &given);
+    *value = optional_text_from(given).value.data;
     return NULL;
 }
 
-IMPORT("records", "status") void raw_status(void *);
-tenter_error tenter_status(tenter_json *status) {
-    CALL(tenter_text, raw_status);
-    *status = result.value.data;
-    return NULL;
-}
-
-IMPORT("records", "gate-history") void raw_gate_history(void *);
-tenter_error tenter_gate_history(tenter_json *history) {
-    CALL(tenter_text, raw_gate_history);
-    *history = result.value.data;
-    return NULL;
-}
-
-IMPORT("records", "evaluate") void raw_evaluate(TEXT, void *);
 tenter_error tenter_evaluate(const char *line, tenter_json *answer) {
-    CALL(tenter_text, raw_evaluate, PASS(line));
-    *answer = result.value.data;
+    tenter_wit_string_t given;
+    CALL(tenter_plugin_records_evaluate, STRING(line), &given);
+    *answer = chars_from(given);
     return NULL;
 }
-
-IMPORT("terminal", "log") void raw_log(TEXT);
-void tenter_log(const char *message) { raw_log(PASS(message)); }
-
-IMPORT("terminal", "progress") void raw_progress(TEXT);
-void tenter_progress(const char *message) { raw_progress(PASS(message)); }
-
-IMPORT("terminal", "print") void raw_print(TEXT);
-void tenter_print(const char *text) { raw_print(PASS(text)); }

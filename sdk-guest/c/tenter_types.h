@@ -1,5 +1,4 @@
-// The types of the WIT, which describes each field. They are laid out as the component model's canonical ABI lays
-// them out, so the host writes straight into them. No type changes within version 1 of the WIT.
+// The types of the WIT, which describes each field. No type changes within version 1 of the WIT.
 
 #ifndef TENTER_TYPES_H
 #define TENTER_TYPES_H

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "tenter_abi.h"
+#include "tenter_private.h"
 
 void *tenter_resize(void *memory, size_t size) {
     void *resized = realloc(memory, size);

@@ -4,33 +4,63 @@ use serde_json::Value;
 use tenter_sdk::Result;
 use tenter_sdk::shell::Word;
 
-use crate::arguments::Arguments;
 use crate::install::{Install, entries, in_home, strings, table};
+use crate::options::{Grammar, Options, grammar};
 use crate::package::{Ecosystem, Package, Private};
 
-const VALUED: &str = "-C -F -Z -j -p --base --bin --branch --color --config --example --features --git --index \
-    --jobs --lockfile-path --manifest-path --message-format --package --path --profile --registry --rename \
-    --rev --root --tag --target --target-dir --vers --version";
+const GRAMMAR: Grammar = grammar(&[
+    "-C",
+    "-F",
+    "-Z",
+    "-j",
+    "-p",
+    "--base",
+    "--bin",
+    "--branch",
+    "--color",
+    "--config",
+    "--example",
+    "--features",
+    "--git",
+    "--index",
+    "--jobs",
+    "--lockfile-path",
+    "--manifest-path",
+    "--message-format",
+    "--package",
+    "--path",
+    "--profile",
+    "--registry",
+    "--rename",
+    "--rev",
+    "--root",
+    "--tag",
+    "--target",
+    "--target-dir",
+    "--vers",
+    "--version",
+]);
 
 const PUBLIC_NAME: &str = "crates-io";
 
 pub fn read_command(words: &[Word], install: &mut Install) {
-    let mut arguments = Arguments::new(words);
-    let mut subcommand = arguments.subcommand(VALUED);
+    let mut options = Options::unread(words);
+    let mut subcommand = options.next_subcommand(&GRAMMAR);
     if subcommand.starts_with('+') {
-        subcommand = arguments.subcommand(VALUED);
+        subcommand = options.next_subcommand(&GRAMMAR);
     }
-    let operands = arguments.operands(VALUED);
-    if !matches!(subcommand, "add" | "install") || arguments.has("--git --path --list -h --help") {
+    let operands = options.remaining_operands(&GRAMMAR);
+    if !matches!(subcommand, "add" | "install") || options.has(&["--git", "--path", "--list", "-h", "--help"])
+    {
         return;
     }
-    install.enter(arguments.values("-C"));
-    for manifest in arguments.values("--manifest-path") {
+    install.enter(options.values(&["-C"]));
+    for manifest in options.values(&["--manifest-path"]) {
         install.enter(vec![&Word { text: format!("{}/..", manifest.text), ..manifest.clone() }]);
     }
-    install.registries.extend(arguments.texts("--registry --index"));
-    install.configs.extend(arguments.texts("--config"));
-    let version = arguments.texts("--version --vers").pop().unwrap_or_default();
+    install.registries.extend(options.texts(&["--registry", "--index"]));
+    install.configs.extend(options.texts(&["--config"]));
+    let version = options.texts(&["--version", "--vers"]).pop().unwrap_or_default();
     for word in operands {
         let Some(text) = install.known(word) else { continue };
         let (name, requirement) = text.split_once('@').unwrap_or((text, version.as_str()));

@@ -3,21 +3,42 @@
 use tenter_sdk::Result;
 use tenter_sdk::shell::Word;
 
-use crate::arguments::Arguments;
 use crate::install::{Install, in_home};
+use crate::options::{Grammar, Options, grammar};
 use crate::package::{Ecosystem, Package, Private};
 
-const VALUED: &str = "-C -p -asmflags -buildmode -compiler -covermode -coverpkg -gccgoflags -gcflags \
-    -installsuffix -ldflags -mod -modfile -overlay -pgo -pkgdir -tags -toolexec --ldflags --gcflags --tags";
+const GRAMMAR: Grammar = grammar(&[
+    "-C",
+    "-p",
+    "-asmflags",
+    "-buildmode",
+    "-compiler",
+    "-covermode",
+    "-coverpkg",
+    "-gccgoflags",
+    "-gcflags",
+    "-installsuffix",
+    "-ldflags",
+    "-mod",
+    "-modfile",
+    "-overlay",
+    "-pgo",
+    "-pkgdir",
+    "-tags",
+    "-toolexec",
+    "--ldflags",
+    "--gcflags",
+    "--tags",
+]);
 
 pub fn read_command(words: &[Word], install: &mut Install) {
-    let mut arguments = Arguments::new(words);
-    let subcommand = arguments.subcommand(VALUED);
-    let operands = arguments.operands(VALUED);
+    let mut options = Options::unread(words);
+    let subcommand = options.next_subcommand(&GRAMMAR);
+    let operands = options.remaining_operands(&GRAMMAR);
     if !matches!(subcommand, "get" | "install") {
         return;
     }
-    install.enter(arguments.values("-C"));
+    install.enter(options.values(&["-C"]));
     for word in operands {
         let Some(text) = install.known(word) else { continue };
         let (path, query) = text.split_once('@').unwrap_or((text, ""));

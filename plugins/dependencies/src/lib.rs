@@ -1,11 +1,11 @@
 //! Looks up the packages that a command or an edit would add.
 
-mod arguments;
 mod cargo;
 mod go;
 mod install;
 mod judge;
 mod npm;
+mod options;
 mod package;
 mod python;
 mod replies;

@@ -2,7 +2,8 @@
 
 use tenter_sdk::shell::{SimpleCommand, Word};
 
-use crate::options::{Grammar, listed};
+use crate::options::Grammar;
+use crate::words::listed;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Language {
@@ -52,16 +53,46 @@ fn language(program: &str) -> Option<Language> {
 
 /// None if the command is not an interpreter, or runs no program.
 pub fn source(command: &SimpleCommand) -> Option<Source<'_>> {
-    let (grammar, code_options, idle_options) = match language(&command.program)? {
-        Language::Python => (Grammar::new("cmWX", "check-hash-based-pycs"), "-c", "-V -h"),
-        Language::JavaScript => (
-            Grammar::new("erC", "eval print require import loader input-type conditions"),
-            "-e --eval --print",
-            "-v -h -c --check",
+    let (grammar, code_options, idle_options): (Grammar, &[&str], &[&str]) = match language(&command.program)?
+    {
+        Language::Python => (
+            Grammar::with_values(&["-c", "-m", "-W", "-X", "--check-hash-based-pycs"]),
+            &["-c"],
+            &["-V", "-h"],
         ),
-        Language::Perl => (Grammar::new("eEI", "").optional("iMmFxCdDV"), "-e -E", "-v -h -c"),
-        Language::Ruby => (Grammar::new("eIrCE", "").optional("iFxWK"), "-e", "-h -c"),
-        Language::Php => (Grammar::new("rRBEdcSt", ""), "-r -R -B -E", "-v -h -l -S"),
+        Language::JavaScript => (
+            Grammar::with_values(&[
+                "-e",
+                "-r",
+                "-C",
+                "--eval",
+                "--print",
+                "--require",
+                "--import",
+                "--loader",
+                "--input-type",
+                "--conditions",
+            ]),
+            &["-e", "--eval", "--print"],
+            &["-v", "-h", "-c", "--check"],
+        ),
+        Language::Perl => (
+            Grammar::with_values(&["-e", "-E", "-I"])
+                .with_attached_values(&["-i", "-M", "-m", "-F", "-x", "-C", "-d", "-D", "-V"]),
+            &["-e", "-E"],
+            &["-v", "-h", "-c"],
+        ),
+        Language::Ruby => (
+            Grammar::with_values(&["-e", "-I", "-r", "-C", "-E"])
+                .with_attached_values(&["-i", "-F", "-x", "-W", "-K"]),
+            &["-e"],
+            &["-h", "-c"],
+        ),
+        Language::Php => (
+            Grammar::with_values(&["-r", "-R", "-B", "-E", "-d", "-c", "-S", "-t"]),
+            &["-r", "-R", "-B", "-E"],
+            &["-v", "-h", "-l", "-S"],
+        ),
     };
     let mut arguments = command.arguments();
     let subcommand = arguments.first().map_or("", |word| word.text.as_str());
@@ -73,22 +104,22 @@ pub fn source(command: &SimpleCommand) -> Option<Source<'_>> {
     if language(&command.program) == Some(Language::Python) {
         for end in 1..=arguments.len().min(16) {
             let (own, passed) = arguments.split_at(end);
-            let options = grammar.ordered().parse(own);
-            if let Some(module) = options.value("-m") {
+            let options = grammar.stopping_at_operand().parse(own);
+            if let Some(module) = options.value(&["-m"]) {
                 return Some(Source::Module(module.text.clone(), passed));
-            } else if let Some(code) = options.value("-c") {
+            } else if let Some(code) = options.value(&["-c"]) {
                 return Some(Source::Arguments(vec![code.clone()]));
             }
         }
     }
-    let options = grammar.ordered().parse(arguments);
+    let options = grammar.stopping_at_operand().parse(arguments);
     let code: Vec<Word> = options.values(code_options).into_iter().cloned().collect();
     if !code.is_empty() {
         return Some(Source::Arguments(code));
-    } else if options.has(idle_options) || options.has("--version --help") {
+    } else if options.has(idle_options) || options.has(&["--version", "--help"]) {
         return None;
     }
-    let prints = language(&command.program) == Some(Language::JavaScript) && options.has("-p");
+    let prints = language(&command.program) == Some(Language::JavaScript) && options.has(&["-p"]);
     Some(match options.rest.first() {
         Some(word) if prints || (has_subcommand && subcommand == "eval") => {
             Source::Arguments(vec![word.clone()])

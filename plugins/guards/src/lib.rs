@@ -4,6 +4,7 @@ mod commands;
 mod files;
 mod inline_code;
 mod options;
+mod words;
 
 use tenter_sdk::{Decision, Result, shell};
 

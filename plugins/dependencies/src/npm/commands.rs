@@ -3,37 +3,29 @@
 use serde_json::Value;
 use tenter_sdk::shell::Word;
 
+use super::grammars::{BUN, NPM, PNPM, YARN};
 use super::{dependencies, dependency, specifier, split_name};
-use crate::arguments::{Arguments, is_among};
 use crate::install::{Install, any_exists};
+use crate::options::{Grammar, Options};
 use crate::package::Package;
 
-const NPM: &str = "-C -L -c -m -w --access --allow-directory --allow-file --allow-git --allow-remote \
-    --allow-scripts --also --audit-level --auth-type --before --ca --cache --cache-max --cache-min --cafile \
-    --call --cert --cpu --depth --fetch-retries --fetch-retry-factor --fetch-retry-maxtimeout \
-    --fetch-retry-mintimeout --fetch-timeout --git --globalconfig --https-proxy --include \
-    --init-author-email --init-author-name --init-author-url --init-license --init-module --init-type \
-    --init-version --install-strategy --key --libc --local-address --location --lockfile-version --loglevel \
-    --logs-dir --logs-max --maxsockets --message --min-release-age --min-release-age-exclude --node-gyp \
-    --node-options --noproxy --omit --only --os --otp --package --prefix --proxy --reg --registry \
-    --replace-registry-host --save-prefix --scope --script-shell --shell --tag --umask --user-agent \
-    --userconfig --workspace";
-
-const PNPM: &str = "-C -F --allow-build --child-concurrency --cpu --dir --filter --filter-prod --global-dir \
-    --hoist-pattern --libc --lockfile-dir --loglevel --modules-dir --network-concurrency --node-linker --os \
-    --package --package-import-method --prefix --public-hoist-pattern --registry --reporter \
-    --save-catalog-name --save-prefix --store-dir --test-pattern --userconfig --virtual-store-dir \
-    --workspace-concurrency";
-
-const YARN: &str = "-p --cache-folder --cwd --global-folder --https-proxy --link-folder --mode \
-    --modules-folder --mutex --network-concurrency --network-timeout --otp --package \
-    --preferred-cache-folder --prefix --proxy --registry --use-yarnrc";
-
-const BUN: &str = "-F --backend --ca --cache-dir --cafile --concurrent-scripts --cpu --cwd --filter --linker \
-    --minimum-release-age --network-concurrency --omit --os --package --registry";
-
-const NPM_INSTALL: &str =
-    "install i add in ins inst insta instal isnt isnta isntal isntall install-test it ci";
+const NPM_INSTALL: &[&str] = &[
+    "install",
+    "i",
+    "add",
+    "in",
+    "ins",
+    "inst",
+    "insta",
+    "instal",
+    "isnt",
+    "isnta",
+    "isntal",
+    "isntall",
+    "install-test",
+    "it",
+    "ci",
+];
 
 enum Action {
     Add,
@@ -48,38 +40,35 @@ enum Action {
 
 /// Returns whether the command fills node_modules. `after_install` says that an earlier one in the line did.
 pub fn read_command(program: &str, words: &[Word], after_install: bool, install: &mut Install) -> bool {
-    let mut valued = match program {
+    let grammar = match program {
         "npm" | "npx" => NPM,
         "pnpm" | "pnpx" => PNPM,
         "yarn" => YARN,
         _ => BUN,
-    }
-    .to_owned();
-    let mut arguments = Arguments::new(words);
-    let Some(action) = action(program, &mut arguments, &valued) else { return false };
-    let operands = match action {
-        Action::Add | Action::Update => arguments.operands(&valued),
-        // npm, unlike npx, reads its own options after the program's name too.
-        _ if program == "npm" => arguments.operands(&valued).into_iter().take(1).collect(),
-        _ => {
-            valued.push_str(" -p");
-            arguments.operand(&valued).into_iter().collect()
-        }
     };
-    if arguments.has("-h --help") || (program == "pnpm" && arguments.has("--workspace")) {
+    let mut options = Options::unread(words);
+    let Some(action) = action(program, &mut options, &grammar) else { return false };
+    let operands = match action {
+        Action::Add | Action::Update => options.remaining_operands(&grammar),
+        // npm, unlike npx, reads its own options after the program's name too.
+        _ if program == "npm" => options.remaining_operands(&grammar).into_iter().take(1).collect(),
+        _ => options.next_operand(&grammar.with_extra_values(&["-p"])).into_iter().collect(),
+    };
+    if options.has(&["-h", "--help"]) || (program == "pnpm" && options.has(&["--workspace"])) {
         return false;
     }
-    install.enter(arguments.values("-C --prefix --dir --cwd"));
-    install.registries.extend(arguments.texts("--registry --reg --config.registry"));
-    install.configs.extend(arguments.texts("--userconfig --globalconfig --use-yarnrc"));
-    for (name, value) in arguments.options().iter().filter(|(name, _)| name.starts_with("--@")) {
-        install.variables.push((format!("npm_config_{}", name.trim_start_matches('-')), value.text.clone()));
+    install.enter(options.values(&["-C", "--prefix", "--dir", "--cwd"]));
+    install.registries.extend(options.texts(&["--registry", "--reg", "--config.registry"]));
+    install.configs.extend(options.texts(&["--userconfig", "--globalconfig", "--use-yarnrc"]));
+    for flag in options.flags.iter().filter(|flag| flag.name.starts_with("--@")) {
+        let value = flag.value.as_ref().map(|value| value.text.clone()).unwrap_or_default();
+        install.variables.push((format!("npm_config_{}", flag.name.trim_start_matches('-')), value));
     }
     match action {
-        Action::Add => add(operands, &arguments, install),
+        Action::Add => add(operands, &options, install),
         Action::Update => {
             let has_version = |word: &&Word| !split_name(&word.text).1.is_empty() && !word.text.contains('*');
-            add(operands.into_iter().filter(has_version).collect(), &arguments, install);
+            add(operands.into_iter().filter(has_version).collect(), &options, install);
         }
         Action::Create => {
             for word in operands {
@@ -87,9 +76,9 @@ pub fn read_command(program: &str, words: &[Word], after_install: bool, install:
                 install.packages.extend(package);
             }
         }
-        Action::Run if arguments.has("--no --no-install") => {}
+        Action::Run if options.has(&["--no", "--no-install"]) => {}
         Action::Run | Action::Download => {
-            let named = arguments.values(if program == "npm" { "--package" } else { "--package -p" });
+            let named = options.values(if program == "npm" { &["--package"] } else { &["--package", "-p"] });
             let by_program = named.is_empty() && matches!(action, Action::Run);
             for word in if named.is_empty() { operands } else { named } {
                 let Some(text) = install.known(word) else { continue };
@@ -106,21 +95,21 @@ pub fn read_command(program: &str, words: &[Word], after_install: bool, install:
     matches!(action, Action::Add)
 }
 
-fn action(program: &str, arguments: &mut Arguments<'_>, valued: &str) -> Option<Action> {
+fn action(program: &str, options: &mut Options<'_>, grammar: &Grammar) -> Option<Action> {
     match program {
         "npx" | "bunx" => return Some(Action::Run),
         "pnpx" => return Some(Action::Download),
         _ => {}
     }
-    let mut subcommand = arguments.subcommand(valued);
+    let mut subcommand = options.next_subcommand(grammar);
     if program == "yarn" && matches!(subcommand, "workspace" | "global") {
         if subcommand == "workspace" {
-            arguments.operand(valued);
+            options.next_operand(grammar);
         }
-        subcommand = arguments.subcommand(valued);
+        subcommand = options.next_subcommand(grammar);
     }
     match (program, subcommand) {
-        ("npm", _) if is_among(subcommand, NPM_INSTALL) => Some(Action::Add),
+        ("npm", _) if NPM_INSTALL.contains(&subcommand) => Some(Action::Add),
         (_, "add" | "install") | ("pnpm" | "bun", "i") | ("bun", "a") | ("yarn", "") => Some(Action::Add),
         ("pnpm" | "yarn" | "bun", "up" | "update" | "upgrade") => Some(Action::Update),
         ("npm", "exec" | "x") | ("bun", "x") => Some(Action::Run),
@@ -130,13 +119,13 @@ fn action(program: &str, arguments: &mut Arguments<'_>, valued: &str) -> Option<
     }
 }
 
-fn add(operands: Vec<&Word>, arguments: &Arguments<'_>, install: &mut Install) {
-    let tag = arguments.texts("--tag").pop();
+fn add(operands: Vec<&Word>, options: &Options<'_>, install: &mut Install) {
+    let tag = options.texts(&["--tag"]).pop();
     for word in operands {
         let Some(text) = install.known(word) else { continue };
         let package = match (split_name(text), &tag) {
             ((name, ""), Some(tag)) => dependency(name, tag),
-            ((name, ""), None) if !arguments.has("-g --global") && is_declared(name, install) => None,
+            ((name, ""), None) if !options.has(&["-g", "--global"]) && is_declared(name, install) => None,
             _ => specifier(text),
         };
         install.packages.extend(package);

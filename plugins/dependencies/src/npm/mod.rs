@@ -1,6 +1,7 @@
 //! npm, pnpm, Yarn and Bun: how they name a package, and their manifests.
 
 mod commands;
+mod grammars;
 mod registries;
 
 use serde_json::Value;

@@ -3,71 +3,48 @@
 use tenter_sdk::Result;
 use tenter_sdk::shell::Word;
 
+use super::grammars::{PIP, PIPX, POETRY, UV, UV_PIP_INSTALL};
 use super::{CONSTRAINT_OPTIONS, INDEX_OPTIONS, LIST_OPTIONS, List, expand, requirement};
-use crate::arguments::Arguments;
 use crate::install::Install;
-
-const PIP: &str = "-C -c -e -f -i -r -t --abi --all-releases --build-constraint --cache-dir --cert --client-cert \
-    --config-settings --constraint --editable --exists-action --extra-index-url --find-links --global-option \
-    --group --implementation --index-url --install-option --keyring-provider --log --no-binary --only-binary \
-    --only-final --platform --prefix --progress-bar --proxy --python --python-version --report --requirement \
-    --requirements-from-script --resume-retries --retries --root --root-user-action --src --target --timeout \
-    --trusted-host --upgrade-strategy --uploaded-prior-to --use-deprecated --use-feature";
-
-const UV: &str = "-C -P -b -c -e -f -i -m -p -r -t -w --allow-insecure-host --bounds --branch \
-    --build-constraint --build-constraints --cache-dir --cert --color --config-file --config-setting \
-    --config-settings --config-settings-package --constraint --constraints --default-index --directory \
-    --env-file --exclude-newer --exclude-newer-package --excludes --extra --extra-index-url --find-links \
-    --fork-strategy --from --group --index --index-strategy --index-url --keyring-provider --link-mode \
-    --marker --no-binary-package --no-build-isolation-package --no-build-package --no-editable-package \
-    --no-extra --no-group --no-install-package --no-sources-package --only-binary --only-group --optional \
-    --output-format --override --overrides --package --prefix --prerelease --prerelease-package --project \
-    --python --python-platform --python-version --refresh-package --reinstall-package --requirement \
-    --requirements --resolution --rev --script --tag --target --torch-backend --trusted-host --upgrade-group \
-    --upgrade-package --with --with-editable --with-executables-from --with-requirements";
-
-const PIPX: &str = "-i --index-url --pip-args --preinstall --python --spec --suffix --with";
-
-const POETRY: &str = "-C -E -G -P --directory --extras --group --markers --optional --platform --project \
-    --python --source";
+use crate::options::{Grammar, Options};
 
 pub fn read_command(program: &str, words: &[Word], install: &mut Install) -> Result<()> {
-    let mut arguments = Arguments::new(words);
+    let mut options = Options::unread(words);
     let mut lists = Vec::new();
     let operands = match program.trim_end_matches(|last: char| last.is_ascii_digit() || last == '.') {
         "python" => {
             return module(words).map_or(Ok(()), |(module, words)| read_command(module, words, install));
         }
-        "pip" => match arguments.subcommand(PIP) {
-            "install" => arguments.operands(PIP),
+        "pip" => match options.next_subcommand(&PIP) {
+            "install" => options.remaining_operands(&PIP),
             _ => return Ok(()),
         },
-        "pipx" => match arguments.subcommand(PIPX) {
-            "install" => arguments.operands(PIPX),
-            "inject" => arguments.operands(PIPX).into_iter().skip(1).collect(),
-            "run" => tool(&mut arguments, PIPX),
+        "pipx" => match options.next_subcommand(&PIPX) {
+            "install" => options.remaining_operands(&PIPX),
+            "inject" => options.remaining_operands(&PIPX).into_iter().skip(1).collect(),
+            "run" => tool(&mut options, &PIPX),
             _ => return Ok(()),
         },
-        "poetry" => match arguments.subcommand(POETRY) {
-            "add" => arguments.operands(POETRY),
-            "run" => return read_inner(arguments.rest(), install),
+        "poetry" => match options.next_subcommand(&POETRY) {
+            "add" => options.remaining_operands(&POETRY),
+            "run" => return read_inner(options.rest, install),
             _ => return Ok(()),
         },
-        "uvx" => tool(&mut arguments, UV),
+        "uvx" => tool(&mut options, &UV),
         "uv" => {
-            let group = arguments.subcommand(UV);
-            let subcommand = if matches!(group, "pip" | "tool") { arguments.subcommand(UV) } else { "" };
+            let group = options.next_subcommand(&UV);
+            let subcommand = if matches!(group, "pip" | "tool") { options.next_subcommand(&UV) } else { "" };
             match (group, subcommand) {
-                ("add", _) | ("tool", "install") => arguments.operands(UV),
-                ("pip", "install") => arguments.operands(&format!("{UV} --no-binary --editable")),
+                ("add", _) | ("tool", "install") => options.remaining_operands(&UV),
+                ("pip", "install") => options.remaining_operands(&UV_PIP_INSTALL),
                 ("pip", "sync") => {
-                    lists = arguments.operands(UV);
+                    lists = options.remaining_operands(&UV);
                     Vec::new()
                 }
-                ("tool", "run") => tool(&mut arguments, UV),
+                ("tool", "run") => tool(&mut options, &UV),
                 ("run", _) => {
-                    if let Some(inner) = arguments.operand(UV) {
-                        read_command(&inner.text, arguments.rest(), install)?;
+                    if let Some(inner) = options.next_operand(&UV) {
+                        read_command(&inner.text, options.rest, install)?;
                     }
                     Vec::new()
                 }
@@ -76,29 +53,29 @@ pub fn read_command(program: &str, words: &[Word], install: &mut Install) -> Res
         }
         _ => return Ok(()),
     };
-    if arguments.has("-h --help") {
+    if options.has(&["-h", "--help"]) {
         return Ok(());
     }
 
-    install.enter(arguments.values(if program == "poetry" {
-        "-C -P --directory --project"
+    install.enter(options.values(if program == "poetry" {
+        &["-C", "-P", "--directory", "--project"]
     } else {
-        "--directory --project"
+        &["--directory", "--project"]
     }));
-    install.configs.extend(arguments.texts("--config-file"));
-    let mut list = List { indexes: arguments.texts(INDEX_OPTIONS), ..List::default() };
+    install.configs.extend(options.texts(&["--config-file"]));
+    let mut list = List { indexes: options.texts(INDEX_OPTIONS), ..List::default() };
     list.indexes
-        .extend(arguments.texts("--source").into_iter().filter(|name| !name.eq_ignore_ascii_case("pypi")));
-    list.indexes.extend(arguments.texts("--pip-args").into_iter().filter(|text| text.contains("://")));
-    list.constraints = arguments.texts(CONSTRAINT_OPTIONS);
-    for word in lists.into_iter().chain(arguments.values(LIST_OPTIONS)) {
+        .extend(options.texts(&["--source"]).into_iter().filter(|name| !name.eq_ignore_ascii_case("pypi")));
+    list.indexes.extend(options.texts(&["--pip-args"]).into_iter().filter(|text| text.contains("://")));
+    list.constraints = options.texts(CONSTRAINT_OPTIONS);
+    for word in lists.into_iter().chain(options.values(LIST_OPTIONS)) {
         list.included.extend(install.known(word).map(str::to_owned));
     }
-    let sources = arguments.values("--from --spec");
+    let sources = options.values(&["--from", "--spec"]);
     for word in if sources.is_empty() { operands } else { sources } {
         list.packages.extend(install.known(word).and_then(requirement));
     }
-    for word in arguments.values("-w --with --with-executables-from --preinstall") {
+    for word in options.values(&["-w", "--with", "--with-executables-from", "--preinstall"]) {
         let texts = install.known(word).map(split_requirements).unwrap_or_default();
         list.packages.extend(texts.into_iter().filter_map(requirement));
     }
@@ -112,12 +89,12 @@ fn read_inner(words: &[Word], install: &mut Install) -> Result<()> {
 }
 
 /// The tool that uvx or pipx runs. The words after it are the tool's own.
-fn tool<'a>(arguments: &mut Arguments<'a>, valued: &str) -> Vec<&'a Word> {
+fn tool<'a>(options: &mut Options<'a>, grammar: &Grammar) -> Vec<&'a Word> {
     let is_package = |word: &&Word| {
         let name = word.text.trim_end_matches(|last: char| last.is_ascii_digit() || ".@".contains(last));
         !matches!(name, "python" | "pypy") && !word.text.ends_with(".py")
     };
-    arguments.operand(valued).filter(is_package).into_iter().collect()
+    options.next_operand(grammar).filter(is_package).into_iter().collect()
 }
 
 /// The module of `python -m`, and its arguments.

@@ -1,6 +1,7 @@
 //! pip, uv, pipx and Poetry: how they name a package, and their manifests.
 
 mod commands;
+mod grammars;
 mod indexes;
 
 use serde_json::Value;
@@ -10,14 +11,32 @@ use tenter_sdk::shell::Word;
 pub use commands::read_command;
 pub use indexes::private_names;
 
-use crate::arguments::Arguments;
 use crate::install::{Install, entries, items, strings, table};
+use crate::options::{Grammar, grammar};
 use crate::package::{Ecosystem, Package};
 
-const INDEX_OPTIONS: &str =
-    "-i -f --index-url --extra-index-url --find-links --index --default-index --no-index";
-const LIST_OPTIONS: &str = "-r --requirement --requirements --with-requirements";
-const CONSTRAINT_OPTIONS: &str = "-c --constraint --constraints";
+const INDEX_OPTIONS: &[&str] = &[
+    "-i",
+    "-f",
+    "--index-url",
+    "--extra-index-url",
+    "--find-links",
+    "--index",
+    "--default-index",
+    "--no-index",
+];
+const LIST_OPTIONS: &[&str] = &["-r", "--requirement", "--requirements", "--with-requirements"];
+const CONSTRAINT_OPTIONS: &[&str] = &["-c", "--constraint", "--constraints"];
+/// The options in a requirements file: those of all three lists above.
+const REQUIREMENTS_FILE: Grammar = grammar(INDEX_OPTIONS).with_extra_values(&[
+    "-r",
+    "--requirement",
+    "--requirements",
+    "--with-requirements",
+    "-c",
+    "--constraint",
+    "--constraints",
+]);
 
 /// How many requirements files one call may draw in.
 const MOST_LISTS: usize = 50;
@@ -123,18 +142,16 @@ struct List {
 }
 
 fn parse_list(text: &str) -> List {
-    let valued = format!("{INDEX_OPTIONS} {LIST_OPTIONS} {CONSTRAINT_OPTIONS}");
     let mut list = List::default();
     for line in text.replace("\\\r\n", " ").replace("\\\n", " ").lines() {
         let words: Vec<&str> = line.split_whitespace().take_while(|word| !word.starts_with('#')).collect();
         if words.first().is_some_and(|first| first.starts_with('-')) {
             let words: Vec<Word> =
                 words.iter().map(|word| Word::literal(word.trim_matches(['"', '\'']))).collect();
-            let mut arguments = Arguments::new(&words);
-            arguments.operands(&valued);
-            list.indexes.extend(arguments.texts(INDEX_OPTIONS));
-            list.included.extend(arguments.texts(LIST_OPTIONS));
-            list.constraints.extend(arguments.texts(CONSTRAINT_OPTIONS));
+            let options = REQUIREMENTS_FILE.parse(&words);
+            list.indexes.extend(options.texts(INDEX_OPTIONS));
+            list.included.extend(options.texts(LIST_OPTIONS));
+            list.constraints.extend(options.texts(CONSTRAINT_OPTIONS));
         } else {
             let words: Vec<&str> = words.into_iter().take_while(|word| !word.starts_with("--")).collect();
             list.packages.extend(requirement(&words.join(" ")));

@@ -5,15 +5,58 @@ use tenter_sdk::shell::{SimpleCommand, Word};
 use tenter_sdk::{Decision, Result, files, paths, settings};
 
 use super::rules;
-use crate::options::{Grammar, Options, listed};
+use crate::options::{Grammar, Options};
+use crate::words::listed;
 
-const GRAMMAR: Grammar = Grammar::new(
-    "nsvflocpke",
-    "context kube-context kubeconfig namespace cluster server kube-apiserver user token kube-token as as-group \
-     as-uid request-timeout cache-dir certificate-authority client-certificate client-key tls-server-name v \
-     filename selector output container patch values set set-string description registry-config \
-     repository-config repository-cache kube-as-user kube-ca-file burst-limit qps environment",
-);
+const GRAMMAR: Grammar = Grammar::with_values(&[
+    "-n",
+    "-s",
+    "-v",
+    "-f",
+    "-l",
+    "-o",
+    "-c",
+    "-p",
+    "-k",
+    "-e",
+    "--context",
+    "--kube-context",
+    "--kubeconfig",
+    "--namespace",
+    "--cluster",
+    "--server",
+    "--kube-apiserver",
+    "--user",
+    "--token",
+    "--kube-token",
+    "--as",
+    "--as-group",
+    "--as-uid",
+    "--request-timeout",
+    "--cache-dir",
+    "--certificate-authority",
+    "--client-certificate",
+    "--client-key",
+    "--tls-server-name",
+    "--v",
+    "--filename",
+    "--selector",
+    "--output",
+    "--container",
+    "--patch",
+    "--values",
+    "--set",
+    "--set-string",
+    "--description",
+    "--registry-config",
+    "--repository-config",
+    "--repository-cache",
+    "--kube-as-user",
+    "--kube-ca-file",
+    "--burst-limit",
+    "--qps",
+    "--environment",
+]);
 const KUBECTL_WRITES: &str = "create delete edit patch replace scale autoscale annotate label set expose run taint \
     drain cordon uncordon debug new-app new-project new-build start-build cancel-build import-image tag idle rollback";
 
@@ -29,7 +72,10 @@ pub fn judge(command: &SimpleCommand, earlier: &[SimpleCommand]) -> Result<Optio
         return Ok(None);
     }
     let options = GRAMMAR.parse(command.arguments());
-    if !writes(&command.program, &options) || options.enabled("--dry-run") || options.has("-h --help") {
+    if !writes(&command.program, &options)
+        || options.enabled(&["--dry-run"])
+        || options.has(&["-h", "--help"])
+    {
         return Ok(None);
     }
     let Some(context) = context(command, &options, earlier) else {
@@ -44,7 +90,7 @@ fn writes(program: &str, options: &Options) -> bool {
     match options.operand(0) {
         verb if program == "helm" => listed("install upgrade uninstall delete del un rollback test", verb),
         verb if program == "helmfile" => listed("apply sync destroy delete", verb),
-        _ if options.enabled("--local") || options.enabled("--list") => false,
+        _ if options.enabled(&["--local"]) || options.enabled(&["--list"]) => false,
         "apply" => action != "view-last-applied",
         "rollout" => listed("restart undo pause resume latest retry cancel", action),
         "certificate" => listed("approve deny", action),
@@ -63,9 +109,10 @@ fn known(word: &Word) -> Option<String> {
 /// None if it cannot be told.
 fn context(command: &SimpleCommand, options: &Options, earlier: &[SimpleCommand]) -> Option<String> {
     // These lead to another cluster, whatever the context is called.
-    if options.has("-s --server --cluster --kube-apiserver") {
+    if options.has(&["-s", "--server", "--cluster", "--kube-apiserver"]) {
         return None;
-    } else if let Some(name) = options.value("--context --kube-context").filter(|name| !name.text.is_empty())
+    } else if let Some(name) =
+        options.value(&["--context", "--kube-context"]).filter(|name| !name.text.is_empty())
     {
         return known(name);
     } else if command.program == "helmfile" {
@@ -78,7 +125,7 @@ fn context(command: &SimpleCommand, options: &Options, earlier: &[SimpleCommand]
             return Some(name);
         }
     }
-    let config = options.value("--kubeconfig").or_else(|| command.variable("KUBECONFIG"));
+    let config = options.value(&["--kubeconfig"]).or_else(|| command.variable("KUBECONFIG"));
     for other in earlier.iter().rev().filter(|other| other.remote == command.remote) {
         let switch = GRAMMAR.parse(other.arguments());
         let chosen = match (other.program.as_str(), switch.operand(0), switch.operand(1)) {
@@ -92,7 +139,7 @@ fn context(command: &SimpleCommand, options: &Options, earlier: &[SimpleCommand]
             _ if other.has_argument("update-kubeconfig") || other.has_argument("get-credentials") => None,
             _ => continue,
         };
-        let same_config = switch.value("--kubeconfig").or_else(|| other.variable("KUBECONFIG")) == config
+        let same_config = switch.value(&["--kubeconfig"]).or_else(|| other.variable("KUBECONFIG")) == config
             && (config.is_some() || config_owner(other) == config_owner(command));
         return known(chosen.filter(|_| same_config)?);
     }

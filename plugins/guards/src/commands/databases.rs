@@ -5,13 +5,33 @@ use tenter_sdk::shell::SimpleCommand;
 use super::rules::{self, Rule};
 use super::texts;
 use crate::inline_code::{Code, Language, Token};
-use crate::options::{Grammar, listed};
+use crate::options::Grammar;
+use crate::words::listed;
 
 const SQL_CLIENTS: &str = "psql pgcli sqlite sqlite3 litecli duckdb sqlcmd usql cockroach cqlsh snowsql trino bq \
     turso wrangler";
 /// In these, a backslash escapes a quote and `#` starts a comment.
 const MYSQL_CLIENTS: &str = "mysql mariadb mycli mysqlsh clickhouse clickhouse-client";
-const REDIS: Grammar = Grammar::new("hpsaunridD", "user pass cacert cert key pattern eval").ordered();
+const REDIS: Grammar = Grammar::with_values(&[
+    "-h",
+    "-p",
+    "-s",
+    "-a",
+    "-u",
+    "-n",
+    "-r",
+    "-i",
+    "-d",
+    "-D",
+    "--user",
+    "--pass",
+    "--cacert",
+    "--cert",
+    "--key",
+    "--pattern",
+    "--eval",
+])
+.stopping_at_operand();
 
 pub fn judge(command: &SimpleCommand) -> Vec<&'static Rule> {
     let program = command.program.as_str();
@@ -37,8 +57,11 @@ pub fn judge(command: &SimpleCommand) -> Vec<&'static Rule> {
         "dropdb" => !command.has_argument("-V"),
         "pg_dropcluster" => true,
         "mysqladmin" | "mariadb-admin" => {
-            let options =
-                Grammar::new("uhPSic", "user host port socket").optional("p").parse(command.arguments());
+            let options = Grammar::with_values(&[
+                "-u", "-h", "-P", "-S", "-i", "-c", "--user", "--host", "--port", "--socket",
+            ])
+            .with_attached_values(&["-p"])
+            .parse(command.arguments());
             options.operands.iter().any(|word| word.text.eq_ignore_ascii_case("drop"))
         }
         "redis-cli" | "valkey-cli" | "keydb-cli" => {
@@ -56,8 +79,11 @@ pub fn judge(command: &SimpleCommand) -> Vec<&'static Rule> {
             arguments.starts_with(&["db", "reset"]) && is_remote
         }
         "pg_restore" => {
-            let options = Grammar::new("dfFhjLnNpStTU", "dbname").parse(command.arguments());
-            options.has("-c --clean") && options.has("-d --dbname")
+            let options = Grammar::with_values(&[
+                "-d", "-f", "-F", "-h", "-j", "-L", "-n", "-N", "-p", "-S", "-t", "-T", "-U", "--dbname",
+            ])
+            .parse(command.arguments());
+            options.has(&["-c", "--clean"]) && options.has(&["-d", "--dbname"])
         }
         "heroku" => arguments.first() == Some(&"pg:reset"),
         "aws" => arguments.windows(2).any(|pair| {

@@ -5,14 +5,50 @@ use tenter_sdk::shell::{SimpleCommand, Word};
 
 use super::targets::{self, Extent};
 use super::{rules, texts, upstream};
-use crate::options::{Grammar, listed, tail};
+use crate::options::Grammar;
+use crate::words::{listed, tail};
 
-const RM: Grammar = Grammar::new("", "").abbreviated("recursive force dir interactive verbose version help");
-const RSYNC: Grammar = Grammar::new(
-    "efBTM@",
-    "rsh filter exclude include exclude-from include-from files-from rsync-path chmod chown port bwlimit timeout \
-     link-dest compare-dest copy-dest backup-dir suffix log-file temp-dir partial-dir max-size min-size max-delete",
-);
+const RM: Grammar = Grammar::FLAGS_ONLY.with_abbreviations(&[
+    "--recursive",
+    "--force",
+    "--dir",
+    "--interactive",
+    "--verbose",
+    "--version",
+    "--help",
+]);
+const RSYNC: Grammar = Grammar::with_values(&[
+    "-e",
+    "-f",
+    "-B",
+    "-T",
+    "-M",
+    "-@",
+    "--rsh",
+    "--filter",
+    "--exclude",
+    "--include",
+    "--exclude-from",
+    "--include-from",
+    "--files-from",
+    "--rsync-path",
+    "--chmod",
+    "--chown",
+    "--port",
+    "--bwlimit",
+    "--timeout",
+    "--link-dest",
+    "--compare-dest",
+    "--copy-dest",
+    "--backup-dir",
+    "--suffix",
+    "--log-file",
+    "--temp-dir",
+    "--partial-dir",
+    "--max-size",
+    "--min-size",
+    "--max-delete",
+]);
 
 /// The tests by which find picks some files and leaves others.
 const FIND_FILTERS: &str = "-name -iname -path -ipath -wholename -iwholename -regex -iregex -lname -empty -size \
@@ -29,10 +65,10 @@ pub fn judge(command: &SimpleCommand, commands: &[SimpleCommand]) -> Vec<Decisio
 
 fn remove(command: &SimpleCommand, commands: &[SimpleCommand]) -> Vec<Decision> {
     let options = RM.parse(command.arguments());
-    if options.has("--help --version") {
+    if options.has(&["--help", "--version"]) {
         return Vec::new();
     }
-    let recursive = command.program == "rimraf" || options.has("-r -R --recursive");
+    let recursive = command.program == "rimraf" || options.has(&["-r", "-R", "--recursive"]);
     let mut decisions = Vec::new();
     for word in &options.operands {
         if !word.known && word.prefix.is_empty() && !word.sources.is_empty() && word.matches.is_empty() {
@@ -68,7 +104,7 @@ fn listed_files(
             }
             "ls" => {
                 let here = Word::literal(".");
-                let operands = Grammar::new("Iw", "").parse(source.arguments()).operands;
+                let operands = Grammar::with_values(&["-I", "-w"]).parse(source.arguments()).operands;
                 for folder in if operands.is_empty() { vec![&here] } else { operands } {
                     let extent = if narrowed { Extent::Part } else { Extent::Contents };
                     decisions.extend(targets::judge(folder, extent, command));
@@ -136,7 +172,7 @@ fn rsync(command: &SimpleCommand) -> Option<Decision> {
     let options = RSYNC.parse(command.arguments());
     let deletes = options.flags.iter().any(|flag| flag.name == "--del" || flag.name.starts_with("--delete"));
     let (&destination, sources) = options.operands.split_last()?;
-    if !deletes || sources.is_empty() || options.has("-n --dry-run --list-only --help") {
+    if !deletes || sources.is_empty() || options.has(&["-n", "--dry-run", "--list-only", "--help"]) {
         return None;
     }
     // Without a final slash, a source becomes a folder inside the destination.

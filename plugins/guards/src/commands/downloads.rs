@@ -5,7 +5,8 @@ use tenter_sdk::shell::SimpleCommand;
 use super::rules::{self, Rule};
 use super::{input_sources, upstream};
 use crate::inline_code::{self, Source, Token};
-use crate::options::{Grammar, listed};
+use crate::options::Grammar;
+use crate::words::listed;
 
 const DOWNLOADERS: &str =
     "curl wget wget2 fetch http https xh xhs curlie aria2c lwp-request GET lynx nc ncat socat";
@@ -21,7 +22,7 @@ pub fn judge(command: &SimpleCommand, commands: &[SimpleCommand]) -> Option<&'st
     let script = command.unknown_script.as_ref()?;
     let decoded = origins.iter().any(|origin| listed(DECODERS, &origin.program));
     // A script file, or what a local program prints, is no more dangerous than any other program.
-    let is_text = command.program == "eval" || Grammar::new("", "").parse(command.arguments()).has("-c");
+    let is_text = command.program == "eval" || Grammar::FLAGS_ONLY.parse(command.arguments()).has(&["-c"]);
     let only_a_variable =
         script.sources.is_empty() && script.text.starts_with('$') && !script.text.contains(' ');
     (decoded || (is_text && only_a_variable)).then_some(&rules::UNKNOWN_COMMAND)
@@ -39,7 +40,7 @@ fn code_sources(command: &SimpleCommand) -> Vec<u32> {
     } else if command.program.is_empty() {
         return command.words.first().map(|word| word.sources.clone()).unwrap_or_default();
     } else if listed(OTHER_RUNNERS, &command.program) {
-        return match Grammar::new("", "").parse(command.arguments()).operands.first() {
+        return match Grammar::FLAGS_ONLY.parse(command.arguments()).operands.first() {
             Some(script) if script.text != "-" => script.sources.clone(),
             _ => input_sources(command),
         };

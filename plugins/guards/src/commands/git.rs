@@ -5,10 +5,20 @@ use tenter_sdk::shell::{SimpleCommand, Word};
 
 use super::rules::{self, Rule};
 use super::{git_hooks, input_sources, quote, texts, upstream};
-use crate::options::{Grammar, Options, listed};
+use crate::options::{Grammar, Options};
+use crate::words::listed;
 
-const GLOBAL: Grammar =
-    Grammar::new("Cc", "git-dir work-tree namespace config-env super-prefix attr-source").ordered();
+const GLOBAL: Grammar = Grammar::with_values(&[
+    "-C",
+    "-c",
+    "--git-dir",
+    "--work-tree",
+    "--namespace",
+    "--config-env",
+    "--super-prefix",
+    "--attr-source",
+])
+.stopping_at_operand();
 
 /// A call of git, split at its subcommand.
 pub struct Call<'a> {
@@ -21,42 +31,158 @@ pub struct Call<'a> {
 
 fn grammar(subcommand: &str) -> Grammar {
     match subcommand {
-        "push" => Grammar::new("o", "repo recurse-submodules receive-pack exec push-option").abbreviated(
-            "all branches mirror delete tags dry-run no-dry-run porcelain force no-force force-with-lease \
-             force-if-includes follow-tags progress prune verify no-verify verbose",
-        ),
-        "commit" => Grammar::new(
-            "mFCct",
-            "file author date message reedit-message reuse-message fixup squash trailer template cleanup \
-             pathspec-from-file",
-        )
-        .optional("Su")
-        .abbreviated("all amend dry-run verify no-verify verbose no-verbose short signoff status"),
-        "merge" | "pull" => Grammar::new("mFsX", "message file strategy strategy-option")
-            .optional("S")
-            .abbreviated("verify no-verify verify-signatures no-verify-signatures"),
-        "rebase" => Grammar::new("xsXC", "onto exec strategy strategy-option")
-            .optional("Sr")
-            .abbreviated("verify no-verify verbose no-verbose edit-todo empty"),
-        "am" => Grammar::new("Cp", "directory exclude include").optional("S").abbreviated("verify no-verify"),
-        "reset" => Grammar::new("", "pathspec-from-file").abbreviated("hard soft mixed merge keep patch"),
-        "clean" => Grammar::new("e", "exclude").abbreviated("force dry-run no-dry-run interactive quiet"),
-        "checkout" => Grammar::new("bB", "orphan conflict pathspec-from-file")
-            .optional("t")
-            .abbreviated("force patch ours theirs track detach merge overlay progress"),
-        "switch" => Grammar::new("cC", "create force-create orphan conflict")
-            .optional("t")
-            .abbreviated("force discard-changes detach"),
-        "restore" => Grammar::new("s", "source conflict pathspec-from-file")
-            .abbreviated("staged worktree patch ours theirs overlay progress"),
-        "branch" => {
-            Grammar::new("u", "set-upstream-to sort format points-at").abbreviated("delete force remotes")
+        "push" => Grammar::with_values(&[
+            "-o",
+            "--repo",
+            "--recurse-submodules",
+            "--receive-pack",
+            "--exec",
+            "--push-option",
+        ])
+        .with_abbreviations(&[
+            "--all",
+            "--branches",
+            "--mirror",
+            "--delete",
+            "--tags",
+            "--dry-run",
+            "--no-dry-run",
+            "--porcelain",
+            "--force",
+            "--no-force",
+            "--force-with-lease",
+            "--force-if-includes",
+            "--follow-tags",
+            "--progress",
+            "--prune",
+            "--verify",
+            "--no-verify",
+            "--verbose",
+        ]),
+        "commit" => Grammar::with_values(&[
+            "-m",
+            "-F",
+            "-C",
+            "-c",
+            "-t",
+            "--file",
+            "--author",
+            "--date",
+            "--message",
+            "--reedit-message",
+            "--reuse-message",
+            "--fixup",
+            "--squash",
+            "--trailer",
+            "--template",
+            "--cleanup",
+            "--pathspec-from-file",
+        ])
+        .with_attached_values(&["-S", "-u"])
+        .with_abbreviations(&[
+            "--all",
+            "--amend",
+            "--dry-run",
+            "--verify",
+            "--no-verify",
+            "--verbose",
+            "--no-verbose",
+            "--short",
+            "--signoff",
+            "--status",
+        ]),
+        "merge" | "pull" => Grammar::with_values(&[
+            "-m",
+            "-F",
+            "-s",
+            "-X",
+            "--message",
+            "--file",
+            "--strategy",
+            "--strategy-option",
+        ])
+        .with_attached_values(&["-S"])
+        .with_abbreviations(&[
+            "--verify",
+            "--no-verify",
+            "--verify-signatures",
+            "--no-verify-signatures",
+        ]),
+        "rebase" => Grammar::with_values(&[
+            "-x",
+            "-s",
+            "-X",
+            "-C",
+            "--onto",
+            "--exec",
+            "--strategy",
+            "--strategy-option",
+        ])
+        .with_attached_values(&["-S", "-r"])
+        .with_abbreviations(&[
+            "--verify",
+            "--no-verify",
+            "--verbose",
+            "--no-verbose",
+            "--edit-todo",
+            "--empty",
+        ]),
+        "am" => Grammar::with_values(&["-C", "-p", "--directory", "--exclude", "--include"])
+            .with_attached_values(&["-S"])
+            .with_abbreviations(&["--verify", "--no-verify"]),
+        "reset" => Grammar::with_values(&["--pathspec-from-file"])
+            .with_abbreviations(&["--hard", "--soft", "--mixed", "--merge", "--keep", "--patch"]),
+        "clean" => Grammar::with_values(&["-e", "--exclude"]).with_abbreviations(&[
+            "--force",
+            "--dry-run",
+            "--no-dry-run",
+            "--interactive",
+            "--quiet",
+        ]),
+        "checkout" => Grammar::with_values(&["-b", "-B", "--orphan", "--conflict", "--pathspec-from-file"])
+            .with_attached_values(&["-t"])
+            .with_abbreviations(&[
+                "--force",
+                "--patch",
+                "--ours",
+                "--theirs",
+                "--track",
+                "--detach",
+                "--merge",
+                "--overlay",
+                "--progress",
+            ]),
+        "switch" => {
+            Grammar::with_values(&["-c", "-C", "--create", "--force-create", "--orphan", "--conflict"])
+                .with_attached_values(&["-t"])
+                .with_abbreviations(&["--force", "--discard-changes", "--detach"])
         }
-        "rm" | "worktree" => Grammar::new("", "").abbreviated("force cached dry-run"),
-        "stash" => Grammar::new("m", "message"),
-        "config" => Grammar::new("ft", "file blob type default comment value"),
-        "submodule" => Grammar::new("", ""),
-        _ => Grammar::new("m", ""),
+        "restore" => Grammar::with_values(&["-s", "--source", "--conflict", "--pathspec-from-file"])
+            .with_abbreviations(&[
+                "--staged",
+                "--worktree",
+                "--patch",
+                "--ours",
+                "--theirs",
+                "--overlay",
+                "--progress",
+            ]),
+        "branch" => Grammar::with_values(&["-u", "--set-upstream-to", "--sort", "--format", "--points-at"])
+            .with_abbreviations(&["--delete", "--force", "--remotes"]),
+        "rm" | "worktree" => Grammar::FLAGS_ONLY.with_abbreviations(&["--force", "--cached", "--dry-run"]),
+        "stash" => Grammar::with_values(&["-m", "--message"]),
+        "config" => Grammar::with_values(&[
+            "-f",
+            "-t",
+            "--file",
+            "--blob",
+            "--type",
+            "--default",
+            "--comment",
+            "--value",
+        ]),
+        "submodule" => Grammar::FLAGS_ONLY,
+        _ => Grammar::with_values(&["-m"]),
     }
 }
 
@@ -70,7 +196,7 @@ impl<'a> Call<'a> {
             (Options::default(), command.program.strip_prefix("git-")?, command.arguments())
         };
         let options = grammar(subcommand).parse(arguments);
-        let only_informs = options.has("-h --help") || global.has("-h --help -v --version");
+        let only_informs = options.has(&["-h", "--help"]) || global.has(&["-h", "--help", "-v", "--version"]);
         (!only_informs).then_some(Self { command, subcommand, options, arguments, global })
     }
 
@@ -90,14 +216,14 @@ impl<'a> Call<'a> {
                 config.extend(assignment.value.text.split("' '").map(|pair| split(&pair.replace('\'', ""))));
             }
         }
-        for word in self.global.values("--config-env") {
+        for word in self.global.values(&["--config-env"]) {
             let (key, name) = split(&word.text);
             config.push((
                 key,
                 self.command.variable(&name).map(|value| value.text.clone()).unwrap_or_default(),
             ));
         }
-        config.extend(self.global.values("-c").into_iter().map(|word| split(&word.text)));
+        config.extend(self.global.values(&["-c"]).into_iter().map(|word| split(&word.text)));
         config
     }
 
@@ -110,7 +236,7 @@ impl<'a> Call<'a> {
             return !word.prefix.is_empty() && name.ends_with("{}");
         }
         let mut folder = self.command.folder.clone();
-        for step in self.global.values("-C") {
+        for step in self.global.values(&["-C"]) {
             folder = Some(paths::resolve(&step.text, folder.as_deref()).real);
         }
         paths::resolve(name, folder.as_deref()).exists()
@@ -132,7 +258,7 @@ pub fn judge(command: &SimpleCommand, commands: &[SimpleCommand]) -> Vec<&'stati
 
 fn push(call: &Call) -> Vec<&'static Rule> {
     let options = &call.options;
-    if options.enabled("-n --dry-run") {
+    if options.enabled(&["-n", "--dry-run"]) {
         return Vec::new();
     }
     let config = call.config();
@@ -142,18 +268,20 @@ fn push(call: &Call) -> Vec<&'static Rule> {
     };
     let refspecs: Vec<&str> =
         options.operands.iter().map(|word| word.text.as_str()).chain(of_remote(".push")).collect();
-    let forced = options.enabled("-f --force") || refspecs.iter().any(|refspec| refspec.starts_with('+'));
-    let mirrored = options.enabled("--mirror") || of_remote(".mirror").any(|value| !is_false(value));
+    let forced =
+        options.enabled(&["-f", "--force"]) || refspecs.iter().any(|refspec| refspec.starts_with('+'));
+    let mirrored = options.enabled(&["--mirror"]) || of_remote(".mirror").any(|value| !is_false(value));
     // A colon alone means the matching branches.
     let empty_source =
         |refspec: &&str| refspec.trim_start_matches('+').strip_prefix(':').is_some_and(|to| !to.is_empty());
-    let deletes =
-        options.enabled("-d --delete") || options.enabled("--prune") || refspecs.iter().any(empty_source);
+    let deletes = options.enabled(&["-d", "--delete"])
+        || options.enabled(&["--prune"])
+        || refspecs.iter().any(empty_source);
     [
         (forced, &rules::FORCE_PUSH),
         (mirrored, &rules::MIRROR_PUSH),
         (deletes, &rules::DELETE_PUSH),
-        (options.enabled("--force-with-lease"), &rules::FORCE_WITH_LEASE),
+        (options.enabled(&["--force-with-lease"]), &rules::FORCE_WITH_LEASE),
     ]
     .into_iter()
     .filter_map(|(applies, rule)| applies.then_some(rule))
@@ -162,52 +290,61 @@ fn push(call: &Call) -> Vec<&'static Rule> {
 
 fn discard(call: &Call, commands: &[SimpleCommand]) -> Option<&'static Rule> {
     let options = &call.options;
-    let forced = options.enabled("-f --force");
-    let dry_run = options.enabled("-n --dry-run");
+    let forced = options.enabled(&["-f", "--force"]);
+    let dry_run = options.enabled(&["-n", "--dry-run"]);
     let action = options.operand(0);
     let (applies, rule) = match call.subcommand {
-        "reset" if options.has("--hard") => {
-            let mode = options.flags.iter().rfind(|flag| listed("--hard --soft --mixed --keep", &flag.name));
+        "reset" if options.has(&["--hard"]) => {
+            let mode = options.flags.iter().rfind(|flag| flag.is(&["--hard", "--soft", "--mixed", "--keep"]));
             (mode.is_some_and(|flag| flag.name == "--hard"), &rules::HARD_RESET)
         }
-        "reset" => (options.has("--merge"), &rules::DISCARD_CHANGES),
+        "reset" => (options.has(&["--merge"]), &rules::DISCARD_CHANGES),
         "clean" => {
             let unguarded =
                 call.config().iter().any(|(key, value)| key == "clean.requireforce" && is_false(value));
-            ((forced || unguarded) && !dry_run && !options.has("-i --interactive"), &rules::FORCED_CLEAN)
+            (
+                (forced || unguarded) && !dry_run && !options.has(&["-i", "--interactive"]),
+                &rules::FORCED_CLEAN,
+            )
         }
         "checkout" => {
             (forced || (checks_out_paths(call, commands) && !is_selective(options)), &rules::DISCARD_CHANGES)
         }
-        "apply" if options.has("-R --reverse") && !options.has("--check --cached --stat --numstat") => {
+        "apply"
+            if options.has(&["-R", "--reverse"])
+                && !options.has(&["--check", "--cached", "--stat", "--numstat"]) =>
+        {
             let sources = upstream(&input_sources(call.command), commands);
             (sources.into_iter().any(|source| runs(source, "diff")), &rules::DISCARD_CHANGES)
         }
-        "switch" => (forced || options.enabled("--discard-changes"), &rules::DISCARD_CHANGES),
+        "switch" => (forced || options.enabled(&["--discard-changes"]), &rules::DISCARD_CHANGES),
         "restore" => {
-            let work_tree = options.enabled("-W --worktree") || !options.enabled("-S --staged");
-            let has_paths = !options.operands.is_empty() || options.has("--pathspec-from-file");
+            let work_tree = options.enabled(&["-W", "--worktree"]) || !options.enabled(&["-S", "--staged"]);
+            let has_paths = !options.operands.is_empty() || options.has(&["--pathspec-from-file"]);
             (work_tree && has_paths && !is_selective(options), &rules::DISCARD_CHANGES)
         }
-        "rm" => (forced && !dry_run && !options.has("--cached"), &rules::DISCARD_CHANGES),
-        "checkout-index" => (forced && !options.has("--prefix --temp"), &rules::DISCARD_CHANGES),
-        "read-tree" => (options.has("--reset") && options.has("-u") && !dry_run, &rules::DISCARD_CHANGES),
+        "rm" => (forced && !dry_run && !options.has(&["--cached"]), &rules::DISCARD_CHANGES),
+        "checkout-index" => (forced && !options.has(&["--prefix", "--temp"]), &rules::DISCARD_CHANGES),
+        "read-tree" => {
+            (options.has(&["--reset"]) && options.has(&["-u"]) && !dry_run, &rules::DISCARD_CHANGES)
+        }
         "worktree" => (action == "remove" && forced, &rules::DISCARD_CHANGES),
         "submodule" => (listed("deinit update", action) && forced, &rules::DISCARD_CHANGES),
         "stash" => (listed("drop clear", action) && options.separator != Some(0), &rules::DROP_STASH),
         "branch" => {
-            let unmerged_too = options.has("-D") || (options.has("-d --delete") && forced);
-            (unmerged_too && !options.has("-r --remotes"), &rules::DELETE_BRANCH)
+            let unmerged_too = options.has(&["-D"]) || (options.has(&["-d", "--delete"]) && forced);
+            (unmerged_too && !options.has(&["-r", "--remotes"]), &rules::DELETE_BRANCH)
         }
-        "update-ref" if action == "refs/stash" => (options.has("-d"), &rules::DROP_STASH),
-        "update-ref" => (options.has("-d"), &rules::DELETE_BRANCH),
+        "update-ref" if action == "refs/stash" => (options.has(&["-d"]), &rules::DROP_STASH),
+        "update-ref" => (options.has(&["-d"]), &rules::DELETE_BRANCH),
         "reflog" => (listed("expire delete drop", action) && !dry_run, &rules::ERASE_HISTORY),
-        "gc" => {
-            (options.value("--prune").is_some_and(|age| listed("now all", &age.text)), &rules::ERASE_HISTORY)
-        }
+        "gc" => (
+            options.value(&["--prune"]).is_some_and(|age| listed("now all", &age.text)),
+            &rules::ERASE_HISTORY,
+        ),
         "prune" => (!dry_run, &rules::ERASE_HISTORY),
         "filter-branch" | "filter-repo" => {
-            (!options.has("--analyze --dry-run --version"), &rules::ERASE_HISTORY)
+            (!options.has(&["--analyze", "--dry-run", "--version"]), &rules::ERASE_HISTORY)
         }
         _ => return None,
     };
@@ -217,7 +354,7 @@ fn discard(call: &Call, commands: &[SimpleCommand]) -> Option<&'static Rule> {
 /// Picking hunks, or one side of a conflict in named files, is a considered choice.
 fn is_selective(options: &Options) -> bool {
     let everything = options.operands.iter().any(|word| listed(". ./ :/ *", &word.text));
-    options.has("-p --patch") || (options.has("--ours --theirs -2 -3") && !everything)
+    options.has(&["-p", "--patch"]) || (options.has(&["--ours", "--theirs", "-2", "-3"]) && !everything)
 }
 
 fn runs(command: &SimpleCommand, subcommands: &str) -> bool {
@@ -229,10 +366,10 @@ fn checks_out_paths(call: &Call, commands: &[SimpleCommand]) -> bool {
         listed("find fd ls", &source.program) || runs(source, "diff ls-files status")
     };
     let options = &call.options;
-    if options.has("-b -B --orphan -t --track -d --detach") {
+    if options.has(&["-b", "-B", "--orphan", "-t", "--track", "-d", "--detach"]) {
         return false;
     }
-    options.has("--pathspec-from-file")
+    options.has(&["--pathspec-from-file"])
         || match (options.separator, options.operands.as_slice()) {
             (Some(_), _) => !options.rest.is_empty(),
             (None, []) => false,
@@ -255,9 +392,11 @@ pub fn nested_lines(command: &SimpleCommand) -> Vec<String> {
         return vec![format!("{start} {}", quoted(call.arguments))];
     }
     match (call.subcommand, call.options.operand(0)) {
-        ("rebase", _) => call.options.values("-x --exec").iter().map(|word| word.text.clone()).collect(),
+        ("rebase", _) => {
+            call.options.values(&["-x", "--exec"]).iter().map(|word| word.text.clone()).collect()
+        }
         ("submodule", "foreach") | ("bisect", "run") => {
-            let ordered = Grammar::new("", "").ordered();
+            let ordered = Grammar::FLAGS_ONLY.stopping_at_operand();
             let after_action = ordered.parse(call.arguments).rest.get(1..).unwrap_or_default();
             match ordered.parse(after_action).rest {
                 [line] => vec![line.text.clone()],

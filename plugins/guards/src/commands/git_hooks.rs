@@ -4,7 +4,8 @@ use tenter_sdk::shell::{Assignment, SimpleCommand};
 
 use super::git::Call;
 use super::rules::{self, Rule};
-use crate::options::{Grammar, Options, listed};
+use crate::options::{Grammar, Options};
+use crate::words::listed;
 
 /// The subcommands that a hook can refuse.
 const VERIFIED: &str = "commit push merge pull rebase am cherry-pick revert";
@@ -14,13 +15,17 @@ pub fn judge(call: &Call) -> Option<&'static Rule> {
     if call.subcommand == "config" {
         return configure(options);
     }
-    let dry_run = options.enabled(if call.subcommand == "push" { "-n --dry-run" } else { "--dry-run" });
+    let dry_run =
+        options.enabled(if call.subcommand == "push" { &["-n", "--dry-run"] } else { &["--dry-run"] });
     if !listed(VERIFIED, call.subcommand) || dry_run {
         return None;
     }
-    let switches =
-        if listed("commit am", call.subcommand) { "--verify --no-verify -n" } else { "--verify --no-verify" };
-    let last_switch = options.flags.iter().rfind(|flag| listed(switches, &flag.name));
+    let switches: &[&str] = if listed("commit am", call.subcommand) {
+        &["--verify", "--no-verify", "-n"]
+    } else {
+        &["--verify", "--no-verify"]
+    };
+    let last_switch = options.flags.iter().rfind(|flag| flag.is(switches));
     let skips = last_switch.is_some_and(|flag| flag.name != "--verify")
         || call.config().iter().any(|(key, _)| key == "core.hookspath")
         || call.command.assignments.iter().any(turns_hooks_off);
@@ -43,10 +48,10 @@ fn configure(options: &Options) -> Option<&'static Rule> {
     let action = options.operand(0);
     let key = usize::from(listed("set unset", action));
     if !options.operand(key).eq_ignore_ascii_case("core.hookspath")
-        || options.has("--get --get-all --get-regexp")
+        || options.has(&["--get", "--get-all", "--get-regexp"])
     {
         return None;
-    } else if action == "unset" || options.has("--unset --unset-all") {
+    } else if action == "unset" || options.has(&["--unset", "--unset-all"]) {
         return Some(&rules::CHANGE_GIT_HOOKS);
     }
     let folder = &options.operands.get(key + 1)?.text;
@@ -69,7 +74,7 @@ pub fn judge_other_program(command: &SimpleCommand) -> Option<&'static Rule> {
         read_only || (mode.contains('-') && mode.ends_with('x') && !mode.contains('+'))
     };
     let mut files = match program {
-        "rm" | "unlink" | "mv" => Grammar::new("", "").parse(command.arguments()).operands,
+        "rm" | "unlink" | "mv" => Grammar::FLAGS_ONLY.parse(command.arguments()).operands,
         "chmod" if command.arguments().iter().any(|word| takes_away(&word.text)) => {
             command.arguments().iter().collect()
         }

@@ -3,10 +3,29 @@
 use tenter_sdk::shell::SimpleCommand;
 
 use super::rules::{self, Rule};
-use crate::options::{Grammar, listed};
+use crate::options::Grammar;
+use crate::words::listed;
 
-const GRAMMAR: Grammar =
-    Grammar::new("RXHfFqbs", "repo method header field raw-field jq hostname input branch source");
+const GRAMMAR: Grammar = Grammar::with_values(&[
+    "-R",
+    "-X",
+    "-H",
+    "-f",
+    "-F",
+    "-q",
+    "-b",
+    "-s",
+    "--repo",
+    "--method",
+    "--header",
+    "--field",
+    "--raw-field",
+    "--jq",
+    "--hostname",
+    "--input",
+    "--branch",
+    "--source",
+]);
 
 pub fn judge(command: &SimpleCommand) -> Option<&'static Rule> {
     if !listed("gh glab", &command.program) {
@@ -14,11 +33,11 @@ pub fn judge(command: &SimpleCommand) -> Option<&'static Rule> {
     }
     let options = GRAMMAR.parse(command.arguments());
     let deletes =
-        options.value("-X --method").is_some_and(|method| method.text.eq_ignore_ascii_case("delete"));
+        options.value(&["-X", "--method"]).is_some_and(|method| method.text.eq_ignore_ascii_case("delete"));
     match (options.operand(0), options.operand(1)) {
-        _ if options.has("-h --help") => None,
+        _ if options.has(&["-h", "--help"]) => None,
         ("repo", "delete") => Some(&rules::DELETE_REPOSITORY),
-        ("repo", "sync") => options.enabled("--force").then_some(&rules::FORCE_PUSH),
+        ("repo", "sync") => options.enabled(&["--force"]).then_some(&rules::FORCE_PUSH),
         ("api", path) if deletes => match path.trim_matches('/').split('/').collect::<Vec<_>>().as_slice() {
             ["repos", _, _] => Some(&rules::DELETE_REPOSITORY),
             ["repos", _, _, "git", "refs", ..] => Some(&rules::DELETE_PUSH),

@@ -7,7 +7,7 @@ use super::rules::{self, Rule};
 use super::targets::{self, Extent};
 use super::{databases, downloads, quote};
 use crate::inline_code::{self, Language, Token};
-use crate::options::listed;
+use crate::words::listed;
 
 const RUNNERS: &str = "system popen Popen getoutput getstatusoutput check_call check_output execSync execFile \
     execFileSync spawn spawnSync shell_exec passthru proc_open capture2 capture3 popen3";

@@ -18,7 +18,7 @@ mod terraform;
 use tenter_sdk::shell::{Analysis, SimpleCommand, Word};
 use tenter_sdk::{Decision, Result};
 
-use crate::options::listed;
+use crate::words::listed;
 pub use nested::complete;
 use rules::Rule;
 

@@ -4,7 +4,8 @@ use tenter_sdk::shell::{self, Analysis, SimpleCommand, Word};
 
 use super::{git, interpreters};
 use crate::inline_code::{self, Source};
-use crate::options::{Grammar, listed};
+use crate::options::Grammar;
+use crate::words::listed;
 
 /// An alias can call itself, so the work needs a bound.
 const MAX_NESTED_LINES: usize = 200;
@@ -48,7 +49,11 @@ fn package_program(command: &SimpleCommand) -> Option<SimpleCommand> {
     if !listed("pnpm yarn bun", &command.program) {
         return None;
     }
-    let words = match Grammar::new("CF", "dir cwd filter").ordered().parse(command.arguments()).rest {
+    let words = match Grammar::with_values(&["-C", "-F", "--dir", "--cwd", "--filter"])
+        .stopping_at_operand()
+        .parse(command.arguments())
+        .rest
+    {
         [verb, words @ ..] if verb.text == "run" => words,
         [verb, _, words @ ..] if verb.text == "workspace" => words,
         words => words,

@@ -3,20 +3,51 @@
 use tenter_sdk::shell::SimpleCommand;
 
 use super::rules::{self, Rule};
-use crate::options::{Grammar, Options, listed};
+use crate::options::{Grammar, Options};
+use crate::words::listed;
 
 /// The long options with a value that these tools take before their subcommand.
-const LONG_VALUES: &str = "prefix workspace registry userconfig loglevel filter dir cwd directory project config \
-    color manifest-path context host log-level file project-name profile env-file project-directory builder \
-    namespace connection url output set repo tag access otp";
+const LONG_VALUES: &[&str] = &[
+    "--prefix",
+    "--workspace",
+    "--registry",
+    "--userconfig",
+    "--loglevel",
+    "--filter",
+    "--dir",
+    "--cwd",
+    "--directory",
+    "--project",
+    "--config",
+    "--color",
+    "--manifest-path",
+    "--context",
+    "--host",
+    "--log-level",
+    "--file",
+    "--project-name",
+    "--profile",
+    "--env-file",
+    "--project-directory",
+    "--builder",
+    "--namespace",
+    "--connection",
+    "--url",
+    "--output",
+    "--set",
+    "--repo",
+    "--tag",
+    "--access",
+    "--otp",
+];
 
 const IMAGE_TOOLS: &str = "docker docker-compose docker-buildx podman nerdctl buildah finch depot";
 
 /// Programs, their short options that take a value, and their publishing subcommands.
-const SUBCOMMANDS: &[(&str, &str, &[&str])] = &[
+const SUBCOMMANDS: &[(&str, &[&str], &[&str])] = &[
     (
         "npm",
-        "wC",
+        &["-w", "-C"],
         &[
             "publish",
             "pub",
@@ -29,27 +60,31 @@ const SUBCOMMANDS: &[(&str, &str, &[&str])] = &[
             "dist-tag rm",
         ],
     ),
-    ("pnpm", "FC", &["publish", "unpublish", "recursive publish", "changeset publish", "lerna publish"]),
-    ("yarn", "", &["publish", "npm publish", "changeset publish", "lerna publish"]),
-    ("bun deno jsr lerna changeset vsce ovsx rush", "", &["publish"]),
-    ("cargo", "ZC", &["publish", "yank", "workspaces publish", "ws publish"]),
-    ("twine", "", &["upload"]),
-    ("uv poetry hatch flit pdm rye maturin", "CP", &["publish", "upload"]),
-    ("gem", "", &["push", "yank"]),
-    ("rake", "", &["release"]),
-    ("dotnet", "", &["nuget push", "nuget delete"]),
-    ("nuget choco", "", &["push"]),
-    ("dart flutter", "", &["pub publish"]),
-    ("mix", "", &["hex.publish"]),
-    ("pod", "", &["trunk push"]),
-    ("cabal stack conan anaconda", "", &["upload"]),
-    ("sbt", "", &["publish", "publishSigned"]),
-    ("helm", "n", &["push", "cm-push"]),
-    ("oras crane", "", &["push", "cp", "copy", "tag", "delete"]),
-    ("gh", "R", &["release create", "release upload"]),
+    (
+        "pnpm",
+        &["-F", "-C"],
+        &["publish", "unpublish", "recursive publish", "changeset publish", "lerna publish"],
+    ),
+    ("yarn", &[], &["publish", "npm publish", "changeset publish", "lerna publish"]),
+    ("bun deno jsr lerna changeset vsce ovsx rush", &[], &["publish"]),
+    ("cargo", &["-Z", "-C"], &["publish", "yank", "workspaces publish", "ws publish"]),
+    ("twine", &[], &["upload"]),
+    ("uv poetry hatch flit pdm rye maturin", &["-C", "-P"], &["publish", "upload"]),
+    ("gem", &[], &["push", "yank"]),
+    ("rake", &[], &["release"]),
+    ("dotnet", &[], &["nuget push", "nuget delete"]),
+    ("nuget choco", &[], &["push"]),
+    ("dart flutter", &[], &["pub publish"]),
+    ("mix", &[], &["hex.publish"]),
+    ("pod", &[], &["trunk push"]),
+    ("cabal stack conan anaconda", &[], &["upload"]),
+    ("sbt", &[], &["publish", "publishSigned"]),
+    ("helm", &["-n"], &["push", "cm-push"]),
+    ("oras crane", &[], &["push", "cp", "copy", "tag", "delete"]),
+    ("gh", &["-R"], &["release create", "release upload"]),
     (
         IMAGE_TOOLS,
-        "cHlfpot",
+        &["-c", "-H", "-l", "-f", "-p", "-o", "-t"],
         &[
             "push",
             "image push",
@@ -65,7 +100,9 @@ pub fn judge(command: &SimpleCommand) -> Option<&'static Rule> {
     // `npx` lets a program carry a version.
     let program = command.program.split('@').next()?;
     let entry = SUBCOMMANDS.iter().find(|(programs, ..)| listed(programs, program));
-    let options = Grammar::new(entry.map_or("", |entry| entry.1), LONG_VALUES).parse(command.arguments());
+    let short_values = entry.map(|entry| entry.1).unwrap_or_default();
+    let options =
+        Grammar::with_values(short_values).with_extra_values(LONG_VALUES).parse(command.arguments());
     // A word with `+` picks a Rust toolchain.
     let operands: Vec<&str> = options
         .operands
@@ -78,16 +115,16 @@ pub fn judge(command: &SimpleCommand) -> Option<&'static Rule> {
     };
     let publishes = entry.is_some_and(|entry| entry.2.iter().any(starts_with))
         || publishes_otherwise(program, &options, &operands);
-    let short_dry_run = match program {
-        "cargo" | "dart" | "flutter" | "rake" => "-n",
-        "gradle" | "gradlew" => "-m",
-        "semantic-release" | "release-it" => "-d",
-        _ => "",
+    let short_dry_run: &[&str] = match program {
+        "cargo" | "dart" | "flutter" | "rake" => &["-n"],
+        "gradle" | "gradlew" => &["-m"],
+        "semantic-release" | "release-it" => &["-d"],
+        _ => &[],
     };
     let dry_variable = command.variable("npm_config_dry_run").is_some_and(|value| value.text == "true");
-    let rehearses = options.enabled("--dry-run")
+    let rehearses = options.enabled(&["--dry-run"])
         || options.has(short_dry_run)
-        || options.has("-h --help")
+        || options.has(&["-h", "--help"])
         || dry_variable;
     (publishes && !rehearses).then_some(&rules::PUBLISH)
 }
@@ -100,7 +137,7 @@ fn publishes_otherwise(program: &str, options: &Options, operands: &[&str]) -> b
             }
             _ => false,
         },
-        "cargo" => operands.first() == Some(&"release") && options.has("-x --execute"),
+        "cargo" => operands.first() == Some(&"release") && options.has(&["-x", "--execute"]),
         "mvn" | "mvnw" => operands
             .iter()
             .any(|goal| listed("deploy deploy:deploy deploy:deploy-file release:perform jib:build", goal)),
@@ -114,24 +151,24 @@ fn publishes_otherwise(program: &str, options: &Options, operands: &[&str]) -> b
             _ => operands.first() == Some(&"delete"),
         },
         "ko" => {
-            let pushes = !options.has("--push") || options.enabled("--push");
-            matches!(operands, ["build" | "publish", ..]) && pushes && !options.has("-L --local")
+            let pushes = !options.has(&["--push"]) || options.enabled(&["--push"]);
+            matches!(operands, ["build" | "publish", ..]) && pushes && !options.has(&["-L", "--local"])
         }
         "goreleaser" => {
-            let skips = options.value("--skip").is_some_and(|steps| steps.text.contains("publish"));
+            let skips = options.value(&["--skip"]).is_some_and(|steps| steps.text.contains("publish"));
             matches!(operands, [] | ["release", ..])
                 && !skips
-                && !options.has("--snapshot --skip-publish --version -v")
+                && !options.has(&["--snapshot", "--skip-publish", "--version", "-v"])
         }
-        "semantic-release" | "release-it" => !options.has("--version -v"),
+        "semantic-release" | "release-it" => !options.has(&["--version", "-v"]),
         _ if listed(IMAGE_TOOLS, program) => {
             let builds = operands.iter().take(2).any(|word| listed("build bake b", word))
                 && !matches!(operands, ["run" | "exec", ..]);
             let to_registry = options
-                .values("-o --output --set")
+                .values(&["-o", "--output", "--set"])
                 .iter()
                 .any(|output| output.text.contains("type=registry") || output.text.contains("push=true"));
-            builds && (options.enabled("--push") || to_registry)
+            builds && (options.enabled(&["--push"]) || to_registry)
         }
         _ => false,
     }

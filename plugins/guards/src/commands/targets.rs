@@ -6,7 +6,7 @@ use tenter_sdk::shell::{SimpleCommand, Word};
 use tenter_sdk::{Decision, paths};
 
 use super::rules::{self, Rule};
-use crate::options::listed;
+use crate::words::listed;
 
 /// How much of a path is deleted.
 #[derive(Clone, Copy, PartialEq)]

@@ -4,7 +4,7 @@ use tenter_sdk::shell::SimpleCommand;
 
 use super::rules::{self, Rule};
 use super::texts;
-use crate::options::listed;
+use crate::words::listed;
 
 const PROGRAMS: &str = "terraform tofu opentofu terragrunt";
 const SUBCOMMANDS: &str = "apply apply-all console destroy destroy-all fmt force-unlock get help import init login \

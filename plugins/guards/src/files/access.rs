@@ -4,7 +4,7 @@ use tenter_sdk::paths;
 use tenter_sdk::shell::{SimpleCommand, Word};
 
 use super::{programs, scripts};
-use crate::options::listed;
+use crate::words::listed;
 
 #[derive(Clone, Copy, PartialEq, Debug)]
 pub enum Access {

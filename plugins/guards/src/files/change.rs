@@ -10,7 +10,7 @@ use super::directives::{self, Directive};
 use super::names::{extension, file_name, shown};
 use super::settings::{self, Lowered};
 use super::source::{self, Language, Source};
-use crate::options::listed;
+use crate::words::listed;
 
 const MARKER: &str = "tenter:allow";
 const DOCUMENTS: &str = "md mdx markdown rst txt adoc html";

@@ -7,25 +7,59 @@ use super::access::{Access, Uses, expand};
 use super::names::file_name;
 use crate::options::{Grammar, Options};
 
-const RSYNC_VALUES: &str = "exclude include exclude-from include-from filter files-from rsh rsync-path chmod \
-                            chown backup-dir link-dest log-file port timeout bwlimit max-size min-size";
+const RSYNC: Grammar = Grammar::with_values(&[
+    "-e",
+    "-f",
+    "-B",
+    "-T",
+    "--exclude",
+    "--include",
+    "--exclude-from",
+    "--include-from",
+    "--filter",
+    "--files-from",
+    "--rsh",
+    "--rsync-path",
+    "--chmod",
+    "--chown",
+    "--backup-dir",
+    "--link-dest",
+    "--log-file",
+    "--port",
+    "--timeout",
+    "--bwlimit",
+    "--max-size",
+    "--min-size",
+]);
 
 pub fn copy(command: &SimpleCommand, uses: &mut Uses) {
     let program = command.program.as_str();
     let grammar = match program {
-        "rsync" => Grammar::new("efBT", RSYNC_VALUES),
-        "scp" => Grammar::new("iFoPcJlS", ""),
-        "install" => Grammar::new("tSmog", "target-directory suffix mode owner group"),
-        _ => Grammar::new("tS", "target-directory suffix"),
+        "rsync" => RSYNC,
+        "scp" => Grammar::with_values(&["-i", "-F", "-o", "-P", "-c", "-J", "-l", "-S"]),
+        "install" => Grammar::with_values(&[
+            "-t",
+            "-S",
+            "-m",
+            "-o",
+            "-g",
+            "--target-directory",
+            "--suffix",
+            "--mode",
+            "--owner",
+            "--group",
+        ]),
+        _ => Grammar::with_values(&["-t", "-S", "--target-directory", "--suffix"]),
     };
     let options = grammar.parse(command.arguments());
-    if program == "rsync" && options.has("-n --dry-run") || program == "install" && options.has("-d") {
+    if program == "rsync" && options.has(&["-n", "--dry-run"]) || program == "install" && options.has(&["-d"])
+    {
         return;
     }
     let sources = place_copies(&options, command.folder.as_deref(), program == "rsync", uses);
-    if program == "mv" || options.has("--remove-source-files") {
+    if program == "mv" || options.has(&["--remove-source-files"]) {
         uses.words(Access::Delete, sources.iter().copied());
-    } else if program == "ln" && !options.has("-s --symbolic") {
+    } else if program == "ln" && !options.has(&["-s", "--symbolic"]) {
         // A hard link is a second name that no later check could see through.
         uses.words(Access::Adjust, sources.iter().copied());
     }
@@ -40,7 +74,7 @@ pub fn place_copies<'a>(
     uses: &mut Uses,
 ) -> Vec<&'a Word> {
     let mut sources = options.operands.clone();
-    let named = options.value("-t --target-directory");
+    let named = options.value(&["-t", "--target-directory"]);
     let target = match named {
         Some(word) => word,
         None if sources.len() > 1 => sources.remove(sources.len() - 1),
@@ -48,7 +82,7 @@ pub fn place_copies<'a>(
     };
     let is_remote = target.text.split('/').next().is_some_and(|start| start.contains(':'));
     for target in expand(target).into_iter().filter(|_| !is_remote) {
-        let is_folder = !options.has("--no-target-directory")
+        let is_folder = !options.has(&["--no-target-directory"])
             && (named.is_some() || target.ends_with('/') || paths::resolve(&target, folder).kind == "folder");
         if !is_folder {
             uses.path(Access::Write, target);
@@ -69,19 +103,33 @@ pub fn tar(arguments: &[Word], uses: &mut Uses) {
         let (values, flags): (String, String) = first.text.chars().partition(|letter| *letter == 'f');
         *first = Word::literal(format!("-{flags}{values}"));
     }
-    let long = "file directory exclude exclude-from files-from transform strip-components";
-    let options = Grammar::new("fCTXI", long).parse(&words);
-    let folder = options.value("-C --directory").map_or(".", |word| word.text.as_str());
-    let access = if options.has("-c -r -u -O --create --append --update --to-stdout") {
+    let options = Grammar::with_values(&[
+        "-f",
+        "-C",
+        "-T",
+        "-X",
+        "-I",
+        "--file",
+        "--directory",
+        "--exclude",
+        "--exclude-from",
+        "--files-from",
+        "--transform",
+        "--strip-components",
+    ])
+    .parse(&words);
+    let folder = options.value(&["-C", "--directory"]).map_or(".", |word| word.text.as_str());
+    let access = if options.has(&["-c", "-r", "-u", "-O", "--create", "--append", "--update", "--to-stdout"])
+    {
         Access::Read
-    } else if options.has("-x --extract") {
-        uses.words(Access::Write, options.value("-C --directory"));
+    } else if options.has(&["-x", "--extract"]) {
+        uses.words(Access::Write, options.value(&["-C", "--directory"]));
         Access::Output
     } else {
         return;
     };
-    if options.has("-c -r -u --create --append --update") {
-        uses.words(Access::Output, options.value("-f --file"));
+    if options.has(&["-c", "-r", "-u", "--create", "--append", "--update"]) {
+        uses.words(Access::Output, options.value(&["-f", "--file"]));
     }
     for member in options.operands.iter().copied().flat_map(expand) {
         uses.path(access, if member.starts_with('/') { member } else { format!("{folder}/{member}") });
@@ -91,28 +139,64 @@ pub fn tar(arguments: &[Word], uses: &mut Uses) {
 pub fn zip(command: &SimpleCommand, uses: &mut Uses) {
     let arguments = command.arguments();
     if command.program == "unzip" {
-        return uses.words(Access::Write, Grammar::new("d", "").parse(arguments).value("-d"));
+        return uses.words(Access::Write, Grammar::with_values(&["-d"]).parse(arguments).value(&["-d"]));
     }
     // Every name after -x is left out.
     let included = arguments.split(|word| word.text == "-x" || word.text == "--exclude").next();
-    let options = Grammar::new("P", "").parse(included.unwrap_or_default());
-    if !options.has("-d") {
+    let options = Grammar::with_values(&["-P"]).parse(included.unwrap_or_default());
+    if !options.has(&["-d"]) {
         uses.words(Access::Read, options.operands.into_iter().skip(1));
     }
 }
 
 pub fn transfer(command: &SimpleCommand, uses: &mut Uses) {
-    let data = "data data-binary data-ascii data-urlencode json form header";
     if command.program == "wget" {
-        let options =
-            Grammar::new("OoiP", "output-document post-file body-file input-file").parse(command.arguments());
-        uses.words(Access::Output, options.values("-O -o --output-document"));
-        return uses.words(Access::Read, options.values("-i --input-file --post-file --body-file"));
+        let options = Grammar::with_values(&[
+            "-O",
+            "-o",
+            "-i",
+            "-P",
+            "--output-document",
+            "--post-file",
+            "--body-file",
+            "--input-file",
+        ])
+        .parse(command.arguments());
+        uses.words(Access::Output, options.values(&["-O", "-o", "--output-document"]));
+        return uses
+            .words(Access::Read, options.values(&["-i", "--input-file", "--post-file", "--body-file"]));
     }
-    let long = "data data-binary data-ascii data-urlencode json form header output upload-file config";
-    let options = Grammar::new("dFHoTKXuAebcEmwx", long).parse(command.arguments());
-    uses.words(Access::Output, options.values("-o --output"));
-    uses.words(Access::Read, options.values("-T -K --upload-file --config"));
+    let options = Grammar::with_values(&[
+        "-d",
+        "-F",
+        "-H",
+        "-o",
+        "-T",
+        "-K",
+        "-X",
+        "-u",
+        "-A",
+        "-e",
+        "-b",
+        "-c",
+        "-E",
+        "-m",
+        "-w",
+        "-x",
+        "--data",
+        "--data-binary",
+        "--data-ascii",
+        "--data-urlencode",
+        "--json",
+        "--form",
+        "--header",
+        "--output",
+        "--upload-file",
+        "--config",
+    ])
+    .parse(command.arguments());
+    uses.words(Access::Output, options.values(&["-o", "--output"]));
+    uses.words(Access::Read, options.values(&["-T", "-K", "--upload-file", "--config"]));
     for flag in &options.flags {
         let name = flag.name.trim_start_matches('-');
         let Some(value) = flag.value.as_ref().map(|word| word.text.as_str()) else { continue };
@@ -121,9 +205,7 @@ pub fn transfer(command: &SimpleCommand, uses: &mut Uses) {
             "data-urlencode" => {
                 value.split_once('@').filter(|(key, _)| !key.contains('=')).map(|(_, path)| path)
             }
-            _ if matches!(name, "d" | "H") || data.split(' ').any(|known| known == name) => {
-                value.strip_prefix('@')
-            }
+            "d" | "H" | "data" | "data-binary" | "data-ascii" | "json" | "header" => value.strip_prefix('@'),
             _ => None,
         };
         uses.path(Access::Read, path.and_then(|path| path.split(';').next()).unwrap_or_default());

@@ -1,7 +1,7 @@
 //! Finds what silences a linter or skips a test.
 
 use super::source::{Language, Source};
-use crate::options::listed;
+use crate::words::listed;
 
 pub struct Directive {
     pub skips_test: bool,

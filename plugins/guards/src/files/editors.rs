@@ -3,22 +3,24 @@
 use tenter_sdk::shell::{SimpleCommand, Word};
 
 use super::access::{Access, Text, Uses};
-use crate::options::{Grammar, listed};
+use crate::options::Grammar;
+use crate::words::listed;
 
 /// Keeps the work of replaying a script on a file in proportion to the file.
 const MOST_REPLACEMENTS: usize = 64;
 
 pub fn sed(arguments: &[Word], uses: &mut Uses) {
-    let grammar = Grammar::new("efl", "expression file line-length").optional("iI");
-    let options = grammar.abbreviated("in-place").parse(arguments);
+    let grammar = Grammar::with_values(&["-e", "-f", "-l", "--expression", "--file", "--line-length"])
+        .with_attached_values(&["-i", "-I"]);
+    let options = grammar.with_abbreviations(&["--in-place"]).parse(arguments);
     // BSD sed takes an empty suffix as a word of its own.
     let mut operands = options.operands.iter().copied().filter(|word| !word.text.is_empty());
-    let mut scripts = options.values("-e --expression");
-    if !options.has("-e -f --expression --file") {
+    let mut scripts = options.values(&["-e", "--expression"]);
+    if !options.has(&["-e", "-f", "--expression", "--file"]) {
         scripts.extend(operands.next());
     }
     let script = scripts.iter().map(|word| word.text.as_str()).collect::<Vec<_>>().join("\n");
-    edit_files(operands, options.has("-i -I --in-place"), &script, uses);
+    edit_files(operands, options.has(&["-i", "-I", "--in-place"]), &script, uses);
 }
 
 pub fn edit_files<'a>(files: impl Iterator<Item = &'a Word>, in_place: bool, script: &str, uses: &mut Uses) {
@@ -69,10 +71,22 @@ fn delimited(letters: &mut std::str::Chars<'_>, delimiter: char) -> String {
 }
 
 pub fn awk(arguments: &[Word], uses: &mut Uses) {
-    let options = Grammar::new("Fvfei", "field-separator assign file source include").parse(arguments);
-    let programs = usize::from(!options.has("-f -e --file --source"));
+    let options = Grammar::with_values(&[
+        "-F",
+        "-v",
+        "-f",
+        "-e",
+        "-i",
+        "--field-separator",
+        "--assign",
+        "--file",
+        "--source",
+        "--include",
+    ])
+    .parse(arguments);
+    let programs = usize::from(!options.has(&["-f", "-e", "--file", "--source"]));
     let files = options.operands.iter().copied().skip(programs).filter(|word| !word.text.contains('='));
-    let in_place = options.values("-i --include").iter().any(|word| word.text.starts_with("inplace"));
+    let in_place = options.values(&["-i", "--include"]).iter().any(|word| word.text.starts_with("inplace"));
     edit_files(files, in_place, "", uses);
 }
 
@@ -89,17 +103,33 @@ pub fn query(command: &SimpleCommand, uses: &mut Uses) {
             _ => words.push(word.clone()),
         }
     }
-    let grammar =
-        Grammar::new(if is_yq { "opI" } else { "fL" }, "from-file indent output-format input-format");
+    let short: &[&str] = if is_yq { &["-o", "-p", "-I"] } else { &["-f", "-L"] };
+    let grammar = Grammar::with_values(short).with_extra_values(&[
+        "--from-file",
+        "--indent",
+        "--output-format",
+        "--input-format",
+    ]);
     let options = grammar.parse(&words);
-    let filters = usize::from(!options.has("-f --from-file"));
+    let filters = usize::from(!options.has(&["-f", "--from-file"]));
     let files = options.operands.iter().copied().skip(filters);
-    edit_files(files, is_yq && options.has("-i --inplace --in-place"), "", uses);
+    edit_files(files, is_yq && options.has(&["-i", "--inplace", "--in-place"]), "", uses);
 }
 
 pub fn patch(command: &SimpleCommand, uses: &mut Uses) {
-    let options = Grammar::new("pidor", "strip input directory output").parse(command.arguments());
-    if !options.has("--dry-run") {
+    let options = Grammar::with_values(&[
+        "-p",
+        "-i",
+        "-d",
+        "-o",
+        "-r",
+        "--strip",
+        "--input",
+        "--directory",
+        "--output",
+    ])
+    .parse(command.arguments());
+    if !options.has(&["--dry-run"]) {
         uses.words(Access::Write, options.operands.first().copied());
         apply_diff(command, uses);
     }

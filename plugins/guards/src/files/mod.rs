@@ -22,7 +22,7 @@ use tenter_sdk::paths::{self, Place};
 use tenter_sdk::shell::SimpleCommand;
 use tenter_sdk::{Decision, Result, event};
 
-use crate::options::listed;
+use crate::words::listed;
 use access::{Access, Text, Use};
 use protection::Protected;
 

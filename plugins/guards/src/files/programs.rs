@@ -5,7 +5,8 @@ use tenter_sdk::shell::{SimpleCommand, Word};
 
 use super::access::{Access, Uses, expand, printed};
 use super::{copying, editors, git, names, protection, secrets, substitutions};
-use crate::options::{Grammar, listed, tail};
+use crate::options::Grammar;
+use crate::words::{listed, tail};
 
 /// Programs that show or transform every file that they are given.
 const READERS: &str = "cat tac nl head tail less more most bat batcat view strings xxd od hexdump hd base64 \
@@ -20,7 +21,8 @@ const NAMERS: &str = "echo printf ls ll eza exa tree stat file du df wc test [ [
 
 pub fn collect(command: &SimpleCommand, uses: &mut Uses) {
     let arguments = command.arguments();
-    let operands = |short, long| Grammar::new(short, long).parse(arguments).operands;
+    let operands =
+        |with_values: &'static [&'static str]| Grammar::with_values(with_values).parse(arguments).operands;
     match command.program.as_str() {
         "git" => git::collect(command, uses),
         "cp" | "mv" | "ln" | "install" | "rsync" | "scp" => copying::copy(command, uses),
@@ -35,30 +37,42 @@ pub fn collect(command: &SimpleCommand, uses: &mut Uses) {
         "find" => find(command, uses),
         "openssl" => openssl(command, uses),
         "rm" | "unlink" | "rmdir" | "trash" | "trash-put" | "rimraf" => {
-            uses.words(Access::Delete, operands("", ""))
+            uses.words(Access::Delete, operands(&[]))
         }
-        "shred" | "truncate" => uses.words(Access::Write, operands("nsr", "iterations size reference")),
+        "shred" | "truncate" => {
+            uses.words(Access::Write, operands(&["-n", "-s", "-r", "--iterations", "--size", "--reference"]))
+        }
         "chmod" | "chown" | "chgrp" | "chattr" | "setfacl" => {
-            uses.words(Access::Adjust, operands("", "reference"))
+            uses.words(Access::Adjust, operands(&["--reference"]))
         }
-        "touch" => uses.words(Access::Adjust, operands("rdt", "reference date")),
+        "touch" => uses.words(Access::Adjust, operands(&["-r", "-d", "-t", "--reference", "--date"])),
         "vi" | "vim" | "nvim" | "nano" | "emacs" | "ed" | "ex" | "dos2unix" | "unix2dos" => {
-            uses.words(Access::Write, operands("c", "cmd"));
+            uses.words(Access::Write, operands(&["-c", "--cmd"]));
         }
-        "sd" => uses.words(Access::Write, operands("nf", "flags").into_iter().skip(2)),
+        "sd" => uses.words(Access::Write, operands(&["-n", "-f", "--flags"]).into_iter().skip(2)),
         "tee" | "sponge" => {
-            let options = Grammar::new("", "").parse(arguments);
-            let text = printed(command, options.has("-a --append"));
+            let options = Grammar::FLAGS_ONLY.parse(arguments);
+            let text = printed(command, options.has(&["-a", "--append"]));
             options.operands.iter().for_each(|word| uses.write(word, &text));
         }
         "sort" => {
-            let options = Grammar::new("kotST", "key output field-separator").parse(arguments);
-            uses.words(Access::Write, options.values("-o --output"));
+            let options = Grammar::with_values(&[
+                "-k",
+                "-o",
+                "-t",
+                "-S",
+                "-T",
+                "--key",
+                "--output",
+                "--field-separator",
+            ])
+            .parse(arguments);
+            uses.words(Access::Write, options.values(&["-o", "--output"]));
             uses.words(Access::Read, options.operands);
         }
         "gzip" | "bzip2" | "xz" => {
-            let options = Grammar::new("S", "suffix").parse(arguments);
-            if !options.has("-c -k -t -l --stdout --keep") {
+            let options = Grammar::with_values(&["-S", "--suffix"]).parse(arguments);
+            if !options.has(&["-c", "-k", "-t", "-l", "--stdout", "--keep"]) {
                 uses.words(Access::Delete, options.operands.iter().copied());
             }
             uses.words(Access::Read, options.operands);
@@ -69,35 +83,62 @@ pub fn collect(command: &SimpleCommand, uses: &mut Uses) {
                 named.for_each(|word| uses.words(access, [&tail(word, key.len())]));
             }
         }
-        "diff" => uses.words(Access::Read, operands("xXIUCL", "exclude exclude-from label")),
+        "diff" => uses.words(
+            Access::Read,
+            operands(&["-x", "-X", "-I", "-U", "-C", "-L", "--exclude", "--exclude-from", "--label"]),
+        ),
         "sh" | "bash" | "zsh" | "dash" => {
-            let options = Grammar::new("oO", "").ordered().parse(arguments);
-            uses.words(Access::Read, options.rest.first().filter(|_| !options.has("-c")));
+            let options = Grammar::with_values(&["-o", "-O"]).stopping_at_operand().parse(arguments);
+            uses.words(Access::Read, options.rest.first().filter(|_| !options.has(&["-c"])));
         }
         "source" | "." => uses.words(Access::Read, arguments.first()),
-        program if listed(READERS, program) => uses.words(Access::Read, operands("", "")),
+        program if listed(READERS, program) => uses.words(Access::Read, operands(&[])),
         program if listed(NAMERS, program) => {}
         _ => other(command, uses),
     }
 }
 
 fn search(command: &SimpleCommand, uses: &mut Uses) {
-    let long = "regexp file max-count after-context before-context context include exclude exclude-dir \
-                exclude-from glob iglob type type-not type-add replace ignore ignore-dir ignore-file max-depth \
-                threads encoding sort label directories";
-    let short = match command.program.as_str() {
-        "rg" => "efmABCgtTrjMEd",
-        "ag" | "ack" => "mABCGg",
-        _ => "efmABCdD",
+    let long = &[
+        "--regexp",
+        "--file",
+        "--max-count",
+        "--after-context",
+        "--before-context",
+        "--context",
+        "--include",
+        "--exclude",
+        "--exclude-dir",
+        "--exclude-from",
+        "--glob",
+        "--iglob",
+        "--type",
+        "--type-not",
+        "--type-add",
+        "--replace",
+        "--ignore",
+        "--ignore-dir",
+        "--ignore-file",
+        "--max-depth",
+        "--threads",
+        "--encoding",
+        "--sort",
+        "--label",
+        "--directories",
+    ];
+    let short: &[&str] = match command.program.as_str() {
+        "rg" => &["-e", "-f", "-m", "-A", "-B", "-C", "-g", "-t", "-T", "-r", "-j", "-M", "-E", "-d"],
+        "ag" | "ack" => &["-m", "-A", "-B", "-C", "-G", "-g"],
+        _ => &["-e", "-f", "-m", "-A", "-B", "-C", "-d", "-D"],
     };
-    let options = Grammar::new(short, long).parse(command.arguments());
-    if options.has("--files") {
+    let options = Grammar::with_values(short).with_extra_values(long).parse(command.arguments());
+    if options.has(&["--files"]) {
         return;
     }
-    let patterns = usize::from(!options.has("-e -f --regexp --file"));
+    let patterns = usize::from(!options.has(&["-e", "-f", "--regexp", "--file"]));
     uses.words(Access::Read, options.operands.iter().copied().skip(patterns));
-    uses.words(Access::Read, options.values("-f --file"));
-    for glob in options.values("--include -g --glob --iglob") {
+    uses.words(Access::Read, options.values(&["-f", "--file"]));
+    for glob in options.values(&["--include", "-g", "--glob", "--iglob"]) {
         names::glob_samples(&glob.text).into_iter().for_each(|name| uses.path(Access::Read, name));
     }
 }

@@ -8,7 +8,8 @@ use tenter_sdk::shell::SimpleCommand;
 
 use super::access::Access;
 use super::names::{file_name, is_within, shown};
-use crate::options::{Grammar, listed};
+use crate::options::Grammar;
+use crate::words::listed;
 
 #[derive(Default)]
 /// Each path, and its lower case.
@@ -51,14 +52,15 @@ pub fn judge_command(command: &SimpleCommand) -> Option<Decision> {
     if command.remote.is_some() || !listed("tenter cargo brew claude", &command.program) {
         return None;
     }
-    let options = Grammar::new("", "rules agent preset key").parse(command.arguments());
+    let options =
+        Grammar::with_values(&["--rules", "--agent", "--preset", "--key"]).parse(command.arguments());
     let action = options.operand(0);
     let changes_policy = if command.program == "tenter" {
         listed("init uninstall add remove update sync trust prune", action)
             // The diff is only good for applying, and a patch from a pipe or a file cannot be judged.
-            || action == "learn" && options.has("--dismiss --diff")
+            || action == "learn" && options.has(&["--dismiss", "--diff"])
     } else if command.program == "claude" {
-        if options.has("--bare") {
+        if options.has(&["--bare"]) {
             let reason = "claude --bare starts an agent without hooks.";
             return Some(Decision::ask("policy-command", reason).instead("Leave that option out."));
         }
@@ -66,7 +68,7 @@ pub fn judge_command(command: &SimpleCommand) -> Option<Decision> {
     } else {
         action == "uninstall" && command.has_argument("tenter")
     };
-    (changes_policy && options.separator != Some(0) && !options.has("-h --help")).then(|| {
+    (changes_policy && options.separator != Some(0) && !options.has(&["-h", "--help"])).then(|| {
         let reason = format!("{} {action} changes the policy that guards this session.", command.program);
         Decision::ask("policy-command", reason).instead("To look without changing it, run `tenter status`.")
     })

@@ -8,7 +8,8 @@ use tenter_sdk::shell::SimpleCommand;
 use super::access::{self, Access, Uses};
 use super::editors;
 use crate::inline_code::{self, Code, Language, Token};
-use crate::options::{Grammar, listed};
+use crate::options::Grammar;
+use crate::words::listed;
 
 const READS: &str = "read_text read_bytes readFile readFileSync readTextFile readTextFileSync createReadStream \
     file_get_contents readfile file read readlines binread foreach dotenv_values read_csv slurp";
@@ -24,8 +25,10 @@ const LONGEST_PATH: usize = 4096;
 pub fn collect(command: &SimpleCommand, uses: &mut Uses) -> bool {
     let Some(code) = inline_code::code(command) else { return false };
     if matches!(code.language, Language::Perl | Language::Ruby) {
-        let options = Grammar::new("eEIr", "").optional("iMmFxCdD").parse(command.arguments());
-        editors::edit_files(options.operands.iter().copied(), options.has("-i"), &code.text, uses);
+        let options = Grammar::with_values(&["-e", "-E", "-I", "-r"])
+            .with_attached_values(&["-i", "-M", "-m", "-F", "-x", "-C", "-d", "-D"])
+            .parse(command.arguments());
+        editors::edit_files(options.operands.iter().copied(), options.has(&["-i"]), &code.text, uses);
     }
     let (tokens, first) = (fold_paths(&code), uses.0.len());
     for (index, token) in tokens.iter().enumerate() {

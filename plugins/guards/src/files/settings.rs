@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::names::extension;
-use crate::options::listed;
+use crate::words::listed;
 
 const LINTER_FILES: &str = "ruff.toml .ruff.toml .flake8 pylintrc .pylintrc pylintrc.toml mypy.ini .mypy.ini \
     pyrightconfig.json ty.toml .bandit .eslintignore biome.json biome.jsonc .oxlintrc.json tslint.json \

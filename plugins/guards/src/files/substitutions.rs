@@ -8,7 +8,7 @@ use tenter_sdk::shell::SimpleCommand;
 use super::access::expand;
 use super::names::{file_name, is_within, wildcard_matches};
 use super::protection::protected_paths;
-use crate::options::listed;
+use crate::words::listed;
 
 /// The command, with those files as further `matches` of its words.
 pub fn resolved<'a>(command: &'a SimpleCommand, commands: &[SimpleCommand]) -> Cow<'a, SimpleCommand> {

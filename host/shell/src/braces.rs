@@ -1,7 +1,7 @@
 //! Brace expansion: `a{b,c}` and `{1..3}`.
 
-use super::Analyser;
-use super::syntax::{Part, Written};
+use crate::analyser::Analyser;
+use crate::syntax::{Part, Written};
 
 const MAX_WORDS: usize = 1_024;
 /// A longer range becomes one unknown word.
@@ -99,9 +99,9 @@ fn assemble(atoms: &[Atom<'_>]) -> Written {
     word
 }
 
-impl Analyser {
+impl Analyser<'_> {
     /// None if the word has no braces.
-    pub(super) fn braces(&mut self, word: &[Part]) -> Option<Vec<Written>> {
+    pub(crate) fn braces(&mut self, word: &[Part]) -> Option<Vec<Written>> {
         word.iter().find(|part| matches!(part, Part::Bare(text) if text.contains('{')))?;
         let (mut atoms, mut weight): (Vec<Atom<'_>>, usize) = (Vec::new(), 0);
         for part in word {

@@ -1,15 +1,19 @@
 //! The builtins that change what the shell knows.
 
-use super::programs::options::{Grammar, Options};
-use super::simple::DECLARATIONS;
-use super::state::{Code, Context};
-use super::syntax::name_length;
-use super::value::Value;
-use super::{Analyser, paths, printing};
+use crate::analyser::Analyser;
+use crate::options::{Grammar, leading_options};
+use crate::simple::DECLARATIONS;
+use crate::state::{Code, Context};
+use crate::syntax::name_length;
+use crate::value::Value;
+use crate::{paths, printing};
 
-impl Analyser {
+const READ: Grammar = Grammar::with_values(&["-a", "-d", "-i", "-n", "-N", "-p", "-t", "-u"]);
+const MAPFILE: Grammar = Grammar::with_values(&["-d", "-n", "-O", "-s", "-u", "-C", "-c"]);
+
+impl Analyser<'_> {
     /// Applies a builtin that prints nothing. False if the program is not one.
-    pub(super) fn builtin(
+    pub(crate) fn builtin(
         &mut self,
         program: &str,
         arguments: &[Value],
@@ -20,9 +24,9 @@ impl Analyser {
             "cd" | "pushd" | "popd" => self.change_folder(program, arguments, context),
             _ if DECLARATIONS.contains(&program) => self.declare(program, arguments),
             "unset" => {
-                let options = Options::leading(arguments, &Grammar::new("", ""));
-                for Value { text: name, .. } in &options.operands {
-                    if options.has("f") {
+                let options = leading_options(arguments, Grammar::FLAGS_ONLY);
+                for Value { text: name, .. } in options.rest {
+                    if options.has(&["-f"]) {
                         self.scope.functions.remove(name);
                     } else if name_length(name) == name.len() {
                         self.scope.set(name, Vec::new());
@@ -45,9 +49,9 @@ impl Analyser {
                 }
             }
             "set" => {
-                let options = Options::leading(arguments, &Grammar { plus: true, ..Grammar::new("o", "") });
-                if !options.operands.is_empty() || arguments.last().is_some_and(|last| last.text == "--") {
-                    self.scope.set("@", options.operands);
+                let options = leading_options(arguments, Grammar::with_values(&["-o"]).with_plus_options());
+                if !options.rest.is_empty() || arguments.last().is_some_and(|last| last.text == "--") {
+                    self.scope.set("@", options.rest.to_vec());
                 }
             }
             "shift" => {
@@ -63,10 +67,10 @@ impl Analyser {
                 }
             }
             "trap" => {
-                let options = Options::leading(arguments, &Grammar::new("", ""));
-                if let [script, _, ..] = options.operands.as_slice()
+                let options = leading_options(arguments, Grammar::FLAGS_ONLY);
+                if let [script, _, ..] = options.rest
                     && script.text != "-"
-                    && !options.has("p l")
+                    && !options.has(&["-p", "-l"])
                     && self.note_script(index, script)
                 {
                     self.defer(Code::Trap(script.clone()), context);
@@ -79,7 +83,7 @@ impl Analyser {
     }
 
     /// The folder that a path leads to, if that can be known.
-    pub(super) fn folder_at(&self, path: &Value, context: &Context) -> Option<String> {
+    pub(crate) fn folder_at(&self, path: &Value, context: &Context) -> Option<String> {
         let path = match &*path.matches {
             [only] => only,
             _ if path.glob => return None,
@@ -90,8 +94,8 @@ impl Analyser {
     }
 
     fn change_folder(&mut self, program: &str, arguments: &[Value], context: &Context) {
-        let options = Options::leading(arguments, &Grammar::new("", ""));
-        let target = match (program, options.operands.first()) {
+        let options = leading_options(arguments, Grammar::FLAGS_ONLY);
+        let target = match (program, options.rest.first()) {
             ("pushd" | "popd", None) => self.scope.folder_stack.pop().flatten(),
             ("pushd" | "popd", Some(turn)) if turn.text.starts_with('+') => None,
             (_, None) => self.scope.value("HOME").and_then(|home| self.folder_at(home, context)),
@@ -105,12 +109,12 @@ impl Analyser {
     }
 
     fn declare(&mut self, program: &str, arguments: &[Value]) {
-        let options = Options::leading(arguments, &Grammar { plus: true, ..Grammar::new("", "") });
-        if options.has("f F p") {
+        let options = leading_options(arguments, Grammar::FLAGS_ONLY.with_plus_options());
+        if options.has(&["-f", "-F", "-p"]) {
             return;
         }
-        let is_local = matches!(program, "local" | "declare" | "typeset") && !options.has("g");
-        for operand in &options.operands {
+        let is_local = matches!(program, "local" | "declare" | "typeset") && !options.has(&["-g"]);
+        for operand in options.rest {
             let (name, rest) = operand.text.split_at(name_length(&operand.text));
             if is_local && let Some((_, locals)) = self.calls.last_mut() {
                 locals.push(name.to_owned());
@@ -118,27 +122,27 @@ impl Analyser {
                     self.scope.forget(name);
                 }
             }
-            if program != "export" && options.has("n i l u A") {
+            if program != "export" && options.has(&["-n", "-i", "-l", "-u", "-A"]) {
                 self.scope.forget(name);
             } else if !rest.is_empty() {
                 self.assign_text(operand);
             }
-            if program == "export" && options.has("n") {
+            if program == "export" && options.has(&["-n"]) {
                 self.scope.exported.remove(name);
-            } else if !name.is_empty() && (program == "export" || options.has("x")) {
+            } else if !name.is_empty() && (program == "export" || options.has(&["-x"])) {
                 self.scope.exported.insert(name.to_owned());
             }
         }
     }
 
     fn read(&mut self, program: &str, arguments: &[Value], context: &Context) {
-        let valued = if program == "read" { "adinNptu" } else { "dnOsuCc" };
-        let options = Options::leading(arguments, &Grammar::new(valued, ""));
+        let grammar = if program == "read" { READ } else { MAPFILE };
+        let options = leading_options(arguments, grammar);
         let mut sources = context.input_value().map(|input| self.sources(&input)).unwrap_or_default();
         sources.extend(&context.input.from);
-        let names = options.operands.iter().chain(options.value("a")).map(|name| name.text.as_str());
+        let names = options.rest.iter().chain(options.value(&["-a"])).map(|name| name.text.as_str());
         for name in names.chain(["REPLY"]) {
-            if program == "read" && !options.has("a") {
+            if program == "read" && !options.has(&["-a"]) {
                 let value = self.unknown(&format!("${name}"), &sources);
                 self.scope.set(name, vec![value]);
             } else {

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::{Expansion, Kind, Parameter, Part, Reader, Written, ends_word, name_length};
-use crate::shell::printing::unescape;
+use crate::escapes::unescape;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Mode {

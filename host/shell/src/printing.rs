@@ -1,72 +1,22 @@
 //! The output of the few programs for which it follows from their arguments and input.
 
-use std::iter::Peekable;
-use std::str::Chars;
+use std::path::Path;
 
-use super::programs::options::{Grammar, Options};
-use super::state::{Context, Stream};
-use super::value::{Value, is_hole};
-use super::{Analyser, paths};
+use crate::analyser::Analyser;
+use crate::escapes::unescape;
+use crate::options::{Grammar, all_options};
+use crate::paths;
+use crate::state::{Context, Stream};
+use crate::value::Value;
 
 const MAX_PRINTED: usize = 32 << 20;
-
-fn number(characters: &mut Peekable<Chars<'_>>, radix: u32, most: usize) -> Option<u32> {
-    let digits = (0..most).map_while(|_| characters.next_if(|next| next.is_digit(radix))?.to_digit(radix));
-    digits.reduce(|total, digit| total * radix + digit)
-}
-
-/// Resolves the backslashes of `$'...'` and `printf`, or those of `echo -e`, whose octal starts with 0.
-pub(super) fn unescape(text: &str, as_echo: bool) -> String {
-    let mut bytes = Vec::with_capacity(text.len());
-    let mut characters = text.chars().peekable();
-    while let Some(mut character) = characters.next() {
-        if character == '\\' {
-            let marker =
-                characters.next_if(|next| matches!(next, 'x' | 'u' | 'U') || (as_echo && *next == '0'));
-            let code = match marker {
-                Some('x') => number(&mut characters, 16, 2),
-                Some('u') => number(&mut characters, 16, 4),
-                Some('U') => number(&mut characters, 16, 8),
-                Some(_) => number(&mut characters, 8, 3).or(Some(0)),
-                None => number(&mut characters, 8, 3),
-            };
-            character = match (code, marker) {
-                (Some(code), Some('u' | 'U')) => char::from_u32(code).unwrap_or(char::REPLACEMENT_CHARACTER),
-                (Some(code), _) => {
-                    bytes.push(code as u8);
-                    continue;
-                }
-                (None, Some(marker)) => {
-                    bytes.push(b'\\');
-                    marker
-                }
-                (None, None) => match characters.next_if(|next| "abefnrtv\\'\"".contains(*next)) {
-                    Some('a') => '\x07',
-                    Some('b') => '\x08',
-                    Some('e') => '\x1b',
-                    Some('f') => '\x0c',
-                    Some('n') => '\n',
-                    Some('r') => '\r',
-                    Some('t') => '\t',
-                    Some('v') => '\x0b',
-                    other => other.unwrap_or('\\'),
-                },
-            };
-        }
-        bytes.extend(character.encode_utf8(&mut [0; 4]).bytes());
-    }
-    // An escape must not be able to spell a hole.
-    let is_forged = |character: char| is_hole(character) && !text.contains(character);
-    let resolved = String::from_utf8_lossy(&bytes);
-    if text.len() <= 4_096 { resolved.replace(is_forged, "\u{FFFD}") } else { resolved.into_owned() }
-}
 
 fn echo(arguments: &[Value]) -> String {
     let is_option = |value: &&Value| {
         value
             .text
             .strip_prefix('-')
-            .is_some_and(|rest| !rest.is_empty() && rest.chars().all(|flag| "neE".contains(flag)))
+            .is_some_and(|rest| !rest.is_empty() && rest.chars().all(|flag| matches!(flag, 'n' | 'e' | 'E')))
     };
     let (options, words) = arguments.split_at(arguments.iter().take_while(is_option).count());
     let has = |flag: char| options.iter().any(|option| option.text.contains(flag));
@@ -74,7 +24,7 @@ fn echo(arguments: &[Value]) -> String {
     (if has('e') { unescape(&text, true) } else { text }) + if has('n') { "" } else { "\n" }
 }
 
-pub(super) fn printf(arguments: &[Value]) -> Option<String> {
+pub(crate) fn printf(arguments: &[Value]) -> Option<String> {
     let mut arguments = arguments.iter().skip_while(|value| value.text == "--").peekable();
     let format = unescape(&arguments.next()?.text, false);
     let (mut printed, empty) = (String::new(), Value::default());
@@ -106,8 +56,8 @@ pub(super) fn printf(arguments: &[Value]) -> Option<String> {
     Some(printed)
 }
 
-impl Analyser {
-    pub(super) fn printed(
+impl Analyser<'_> {
+    pub(crate) fn known_output(
         &mut self,
         program: &str,
         arguments: &[Value],
@@ -145,7 +95,8 @@ impl Analyser {
             "mktemp" => self.temporary_path(arguments),
             "git" if arguments.iter().map(Value::known).eq([Some("rev-parse"), Some("--show-toplevel")]) => {
                 let folder = self.scope.folder.as_deref().filter(|_| context.remote.is_none())?;
-                paths::top_of_work_tree(folder).map(|top| format!("{top}\n"))
+                let top = self.disk.top_of_work_tree(Path::new(folder))?;
+                top.to_str().map(|top| format!("{top}\n"))
             }
             _ => None,
         }
@@ -165,15 +116,15 @@ impl Analyser {
 
     /// The random part stays as the template's `X`s: what matters is the folder that the path is in.
     fn temporary_path(&self, arguments: &[Value]) -> Option<String> {
-        let options = Options::anywhere(arguments, &Grammar::new("p", "suffix"));
+        let options = all_options(arguments, Grammar::with_values(&["-p", "--suffix"]));
         let temp = self.scope.known("TMPDIR").unwrap_or("/tmp");
-        let folder = match options.value("p tmpdir") {
+        let folder = match options.value(&["-p", "--tmpdir"]) {
             Some(folder) => Some(folder.text.as_str()),
-            None => (options.has("t tmpdir") || options.operands.is_empty()).then_some(temp),
+            None => (options.has(&["-t", "--tmpdir"]) || options.operands.is_empty()).then_some(temp),
         };
         let default = format!("tmp.XXXXXX{}", self.commands.len());
         let name = options.operands.first().map_or(default.as_str(), |template| template.text.as_str());
-        let suffix = options.value("suffix").map_or(Some(""), Value::known)?;
+        let suffix = options.value(&["--suffix"]).map_or(Some(""), Value::known)?;
         Some(match folder {
             Some(folder) => format!("{}/{name}{suffix}\n", folder.trim_end_matches('/')),
             None => format!("{name}{suffix}\n"),

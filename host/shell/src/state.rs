@@ -3,14 +3,14 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
-use super::syntax::Node;
-use super::value::Value;
+use crate::syntax::Node;
+use crate::value::Value;
 
-pub(super) const BLANKS: &str = " \t\n";
+pub(crate) const BLANKS: &str = " \t\n";
 
 /// The state of one shell. A branch or a subshell works on a copy.
 #[derive(Clone, Default)]
-pub(super) struct Scope {
+pub(crate) struct Scope {
     /// A variable that is not here is unknown, and one with no values is unset. `@` holds the positional
     /// parameters.
     pub variables: BTreeMap<Rc<str>, Rc<[Value]>>,
@@ -98,7 +98,7 @@ impl Scope {
 
 /// What a command writes to its output. The default is text that cannot be known.
 #[derive(Clone, Default)]
-pub(super) struct Stream {
+pub(crate) struct Stream {
     pub text: Option<Rc<str>>,
     pub from: Vec<u32>,
 }
@@ -115,7 +115,7 @@ impl Stream {
 
 /// What a command gets from the pipelines, groups and wrappers around it.
 #[derive(Clone, Default)]
-pub(super) struct Context {
+pub(crate) struct Context {
     pub wrappers: Vec<Rc<[String]>>,
     pub assignments: Vec<(String, Rc<Value>)>,
     pub redirects: Vec<(&'static str, Rc<Value>)>,
@@ -140,12 +140,12 @@ impl Context {
     }
 }
 
-pub(super) struct Deferred {
+pub(crate) struct Deferred {
     pub code: Code,
     pub context: Context,
 }
 
-pub(super) enum Code {
+pub(crate) enum Code {
     Trap(Value),
     Function(Rc<Node>),
 }

@@ -3,37 +3,46 @@
 use std::mem;
 
 use super::SHELLS;
-use super::options::{Grammar, Options, listed};
-use crate::shell::state::{BLANKS, Context, Stream};
-use crate::shell::value::Value;
-use crate::shell::{Analyser, paths};
+use crate::analyser::Analyser;
+use crate::options::{Grammar, leading_options};
+use crate::paths;
+use crate::state::{BLANKS, Context, Stream};
+use crate::value::Value;
 
-impl Analyser {
+const SHELL: Grammar = Grammar::with_values(&["-o", "-O", "--rcfile", "--init-file"])
+    .with_plus_options()
+    .with_lone_dash_option();
+/// The variables that a child shell has even if the line does not export them.
+const INHERITED: &[&str] = &["HOME", "PWD", "TMPDIR"];
+
+impl Analyser<'_> {
     pub(super) fn shell(&mut self, index: u32, words: &[Value], context: &Context) -> Stream {
-        let grammar = Grammar { plus: true, dash: true, ..Grammar::new("oO", "rcfile init-file") };
-        let options = Options::leading(words.get(1..).unwrap_or_default(), &grammar);
-        let only_checks = options.has("n") || options.values("o").iter().any(|name| name.text == "noexec");
-        if (only_checks && !options.has("+n +o")) || options.has("version help") {
+        let options = leading_options(words.get(1..).unwrap_or_default(), SHELL);
+        let only_checks =
+            options.has(&["-n"]) || options.values(&["-o"]).iter().any(|name| name.text == "noexec");
+        if (only_checks && !options.has(&["+n", "+o"])) || options.has(&["--version", "--help"]) {
             return Stream::default();
         }
-        let operands = options.operands.as_slice();
-        let inner =
-            self.inside(words.get(..words.len().saturating_sub(operands.len())).unwrap_or_default(), context);
+        let operands = options.rest;
+        let inner = self.context_inside(
+            words.get(..words.len().saturating_sub(operands.len())).unwrap_or_default(),
+            context,
+        );
         match operands.split_first() {
-            Some((script, parameters)) if options.has("c") => {
+            Some((script, parameters)) if options.has(&["-c"]) => {
                 if !self.note_script(index, script) {
                     return Stream::default();
                 }
                 self.child_shell(script, parameters, inner)
             }
-            None if options.has("c") => Stream::default(),
-            Some((file, _)) if !options.has("s") && !paths::is_standard_input(&file.text) => {
+            None if options.has(&["-c"]) => Stream::default(),
+            Some((file, _)) if !options.has(&["-s"]) && !paths::is_standard_input(&file.text) => {
                 let Some(script) = self.script_in_file(index, file, context) else {
                     return Stream::default();
                 };
                 self.child_shell(&script, operands, inner)
             }
-            _ if options.has("s") => {
+            _ if options.has(&["-s"]) => {
                 self.shell_on_input(index, &[words.get(..1).unwrap_or_default(), operands].concat(), inner)
             }
             _ => self.shell_on_input(index, operands, inner),
@@ -72,7 +81,7 @@ impl Analyser {
         self.subshell(|this| {
             let scope = &mut this.scope;
             let exported = &scope.exported;
-            scope.variables.retain(|name, _| listed("HOME PWD TMPDIR", name) || exported.contains(&**name));
+            scope.variables.retain(|name, _| INHERITED.contains(&&**name) || exported.contains(&**name));
             scope.aliases.clear();
             scope.set("IFS", vec![BLANKS.into()]);
             scope.set("@", parameters.iter().skip(1).cloned().collect());
@@ -110,13 +119,13 @@ impl Analyser {
         if !self.note_script(index, &script) {
             return Stream::default();
         }
-        let inner = self.inside(own, context);
+        let inner = self.context_inside(own, context);
         self.with_environment(inner, |this, inner| this.script(&script.text, inner))
     }
 
     pub(super) fn source(&mut self, index: u32, words: &[Value], context: &Context) -> Stream {
         let (own, arguments) = split_builtin(words);
-        let mut inner = self.inside(own, context);
+        let mut inner = self.context_inside(own, context);
         let script = match arguments.first() {
             Some(file) if paths::is_standard_input(&file.text) => self.script_on_input(index, &mut inner),
             Some(file) => self.script_in_file(index, file, context),
@@ -136,16 +145,16 @@ impl Analyser {
     }
 
     /// Follows `./name` if the line has written a shell script there.
-    pub(super) fn written_program(&mut self, words: &[Value], context: &Context) -> Stream {
+    pub(super) fn run_written_script(&mut self, words: &[Value], context: &Context) -> Stream {
         let Some(file) = words.first().filter(|file| file.text.contains('/')) else {
             return Stream::default();
         };
         let Some(text) = self.read_file(file, context).text else { return Stream::default() };
         let interpreter = text.lines().next().and_then(|line| line.strip_prefix("#!"));
-        if interpreter.is_some_and(|line| !line.split(['/', ' ']).any(|name| listed(SHELLS, name))) {
+        if interpreter.is_some_and(|line| !line.split(['/', ' ']).any(|name| SHELLS.contains(&name))) {
             return Stream::default();
         }
-        let inner = self.inside(words, context);
+        let inner = self.context_inside(words, context);
         self.child_shell(&Value::from(&*text), words, inner)
     }
 }

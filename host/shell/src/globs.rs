@@ -1,13 +1,11 @@
-//! Folders and globs. Only globs and the search for a work tree look at the disk.
+//! Shell patterns, and the paths that they match.
 
-use std::fs;
 use std::path::Path;
 use std::rc::Rc;
 
 use glob::{MatchOptions, Pattern};
 
-use super::Analyser;
-use super::value::is_known;
+use crate::analyser::Analyser;
 
 /// For all the globs of a line.
 const MAX_FOLDER_ENTRIES: usize = 1_000_000;
@@ -24,31 +22,8 @@ const CLASSES: [(&str, &str); 9] = [
 ];
 const MAX_PATTERN: usize = 1_024;
 
-pub(super) fn is_standard_input(path: &str) -> bool {
-    matches!(path, "/dev/stdin" | "/dev/fd/0" | "/proc/self/fd/0")
-}
-
-/// The absolute path, with `.` and `..` taken out as `cd` does it.
-pub(super) fn resolve(folder: Option<&str>, path: &str) -> Option<String> {
-    let base = if path.starts_with('/') { "" } else { folder? };
-    let mut names: Vec<&str> = Vec::new();
-    for name in base.split('/').chain(path.split('/')) {
-        match name {
-            "" | "." => {}
-            ".." => names.truncate(names.len().saturating_sub(1)),
-            name => names.push(name),
-        }
-    }
-    is_known(path).then(|| format!("/{}", names.join("/")))
-}
-
-pub(super) fn top_of_work_tree(folder: &str) -> Option<String> {
-    let real = fs::canonicalize(folder).ok()?;
-    Some(real.ancestors().find(|folder| folder.join(".git").exists())?.to_str()?.to_owned())
-}
-
 /// A shell pattern in which literal text is already escaped.
-pub(super) fn pattern(text: &str) -> Option<Pattern> {
+pub(crate) fn pattern(text: &str) -> Option<Pattern> {
     if text.len() > MAX_PATTERN {
         return None;
     }
@@ -60,21 +35,22 @@ pub(super) fn pattern(text: &str) -> Option<Pattern> {
     Pattern::new(&text).ok()
 }
 
-impl Analyser {
+impl Analyser<'_> {
     /// Every path that a glob matches. If they cannot all be found, that is a problem of the line.
-    pub(super) fn matches(&mut self, glob: &str) -> Rc<[String]> {
+    pub(crate) fn matches(&mut self, glob: &str) -> Rc<[String]> {
         let folder = if glob.starts_with('/') { Some("/".into()) } else { self.scope.folder.clone() };
         let Some(key) = folder.map(|folder| (folder, glob.to_owned())) else { return Rc::default() };
         if let Some(known) = self.globs.get(&key) {
             return Rc::clone(known);
         }
-        let found: Rc<[String]> = self.walk(Path::new(&key.0), glob).into();
+        let found: Rc<[String]> = self.find_matches(Path::new(&key.0), glob).into();
         self.globs.insert(key, Rc::clone(&found));
         found
     }
 
     /// The `glob` crate's own walk cannot be stopped inside a folder, so this one counts entries.
-    fn walk(&mut self, folder: &Path, glob: &str) -> Vec<String> {
+    fn find_matches(&mut self, folder: &Path, glob: &str) -> Vec<String> {
+        let disk = self.disk;
         let options = MatchOptions { require_literal_leading_dot: true, ..MatchOptions::new() };
         let (mut found, mut all_exist) = (vec![String::new()], true);
         for (position, name) in glob.split('/').enumerate() {
@@ -93,20 +69,19 @@ impl Analyser {
             };
             let mut next = Vec::new();
             for parent in found.iter().map(|path| format!("{path}{separator}")) {
-                for entry in fs::read_dir(folder.join(&parent)).into_iter().flatten().flatten() {
+                for entry in disk.list(&folder.join(&parent)) {
                     self.folder_entries += 1;
                     if self.folder_entries > MAX_FOLDER_ENTRIES {
                         self.complain("its globs look at too many files to follow");
                         return Vec::new();
                     }
-                    let name = entry.file_name();
-                    let name = name.to_string_lossy();
+                    let name = entry.to_string_lossy();
                     next.extend(pattern.matches_with(&name, options).then(|| format!("{parent}{name}")));
                 }
             }
             found = next;
         }
-        found.retain(|path| all_exist || folder.join(path).symlink_metadata().is_ok());
+        found.retain(|path| all_exist || disk.exists(&folder.join(path)));
         found.sort();
         found
     }

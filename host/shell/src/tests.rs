@@ -1,14 +1,33 @@
-use std::path::Path;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
 
-use super::{Surroundings, analyse};
-use crate::wit::shell::{Analysis, SimpleCommand};
+use crate::{Analysis, Disk, LocalDisk, SimpleCommand, Surroundings, analyse};
 
-fn analysis_in(folder: &Path, line: &str) -> Analysis {
-    analyse(line, &Surroundings { folder, home: Path::new("/home/u"), temp: Path::new("/t") })
+/// A disk that holds these absolute paths, in a work tree at `/no`.
+struct FakeDisk(&'static [&'static str]);
+
+impl Disk for FakeDisk {
+    fn list(&self, folder: &Path) -> Box<dyn Iterator<Item = OsString> + '_> {
+        let inside = self.0.iter().map(|path| Path::new(*path)).filter(|path| path.parent() == Some(folder));
+        let names: Vec<OsString> = inside.filter_map(Path::file_name).map(OsString::from).collect();
+        Box::new(names.into_iter())
+    }
+
+    fn exists(&self, path: &Path) -> bool {
+        self.0.iter().any(|held| Path::new(*held) == path)
+    }
+
+    fn top_of_work_tree(&self, _: &Path) -> Option<PathBuf> {
+        Some(PathBuf::from("/no"))
+    }
+}
+
+fn analysis_in(disk: &dyn Disk, folder: &Path, line: &str) -> Analysis {
+    analyse(line, &Surroundings { folder, home: Path::new("/home/u"), temp: Path::new("/t"), disk })
 }
 
 fn analysis(line: &str) -> Analysis {
-    analysis_in(Path::new("/no/project"), line)
+    analysis_in(&FakeDisk(&[]), Path::new("/no/project"), line)
 }
 
 /// The runs of the program `x`.
@@ -75,6 +94,7 @@ fn words_are_resolved() {
         ("a=(1 '2 3'); a+=(4); x \"${a[@]}\" ${a[0]}", "1,2 3,4,1"),
         ("p=a/b.c; x ${p%.c} ${p##*/} ${p/a/z}", "a/b,b.c,z/b.c"),
         ("x ${TMPDIR:-/tmp} $(pwd) $(mktemp -d -p /v a.XXX)", "/t,/no/project,/v/a.XXX"),
+        ("x $(git rev-parse --show-toplevel)", "/no"),
         ("$(which x) 1; $BIN/x 2", "1;2"),
         ("a=1; (a=2); a=3 true; x $a", "1"),
         ("a=1; if b; then a=2; fi; x $a", "?$a"),
@@ -144,16 +164,28 @@ fn a_command_has_its_surroundings() {
     assert_eq!(command.piped_from, [1]);
 }
 
-#[test]
-fn globs_list_their_matches() {
-    let folder = tempfile::tempdir().unwrap();
-    for name in [".env", "a", "b"] {
-        std::fs::write(folder.path().join(name), "").unwrap();
-    }
-    let words = analysis_in(folder.path(), "x * ./.e[n]? '*'").commands.remove(0).words;
+#[track_caller]
+fn check_globs(disk: &dyn Disk, folder: &Path) {
+    let words = analysis_in(disk, folder, "x * ./.e[n]? '*' */inner").commands.remove(0).words;
     assert_eq!(words[1].matches, ["a", "b"]);
     assert_eq!(words[2].matches, ["./.env"]);
     assert!(words[1].glob && !words[3].glob);
+    assert_eq!(words[4].matches, ["b/inner"]);
+}
+
+#[test]
+fn globs_list_their_matches() {
+    check_globs(&FakeDisk(&["/p/b", "/p/b/inner", "/p/a", "/p/.env"]), Path::new("/p"));
+}
+
+#[test]
+fn globs_match_on_the_local_disk() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::create_dir(folder.path().join("b")).unwrap();
+    for name in [".env", "a", "b/inner"] {
+        std::fs::write(folder.path().join(name), "").unwrap();
+    }
+    check_globs(&LocalDisk, folder.path());
 }
 
 #[test]
@@ -174,9 +206,74 @@ fn errors_and_limits_are_problems() {
 
 #[test]
 fn garbage_never_panics() {
-    let pieces = "$( ) ( ${ } { ` ' \" \\ \n ; ;; & && | < > << <<- <<< <( >( $(( )) [[ ]] # ~ * [ ] = a= a=( $a $@ , .. \
-        é \u{F0001} if then fi for in do done case esac f() f sh -c eval xargs -I find -exec {} env -S printf % cd $'";
-    let pieces: Vec<&str> = pieces.split(' ').collect();
+    let pieces = [
+        "$(",
+        ")",
+        "(",
+        "${",
+        "}",
+        "{",
+        "`",
+        "'",
+        "\"",
+        "\\",
+        "\n",
+        ";",
+        ";;",
+        "&",
+        "&&",
+        "|",
+        "<",
+        ">",
+        "<<",
+        "<<-",
+        "<<<",
+        "<(",
+        ">(",
+        "$((",
+        "))",
+        "[[",
+        "]]",
+        "#",
+        "~",
+        "*",
+        "[",
+        "]",
+        "=",
+        "a=",
+        "a=(",
+        "$a",
+        "$@",
+        ",",
+        "..",
+        "é",
+        "\u{F0001}",
+        "if",
+        "then",
+        "fi",
+        "for",
+        "in",
+        "do",
+        "done",
+        "case",
+        "esac",
+        "f()",
+        "f",
+        "sh",
+        "-c",
+        "eval",
+        "xargs",
+        "-I",
+        "find",
+        "-exec",
+        "{}",
+        "env",
+        "-S",
+        "printf",
+        "%",
+        "cd",
+        "$'",
+    ];
     let mut random = fastrand::Rng::with_seed(3);
     for _ in 0..3_000 {
         let mut line = String::new();

@@ -2,32 +2,108 @@
 
 use std::collections::HashSet;
 
-use super::options::{Grammar, Options, listed};
-use crate::shell::printing::unescape;
-use crate::shell::state::{Context, Stream};
-use crate::shell::value::Value;
-use crate::shell::{Analyser, MAX_WORK, paths};
+use crate::analyser::{Analyser, MAX_WORK};
+use crate::escapes::unescape;
+use crate::options::{Grammar, Options, all_options, leading_options};
+use crate::paths;
+use crate::state::{Context, Stream};
+use crate::value::Value;
 
 /// With more runs than this, items that are paths or numbers are judged in one run. Any other always gets its own.
 const MAX_RUNS: usize = 64;
 
-const XARGS: Grammar = Grammar {
-    attached: "eil",
-    ..Grammar::new("adEIJLnPRsS", "arg-file delimiter max-args max-procs max-chars process-slot-var")
-};
-const PARALLEL: Grammar = Grammar::new(
-    "aCdEIjLnNPS",
-    "arg-file colsep delimiter jobs max-args max-procs sshlogin joblog results halt timeout delay retries \
-     tagstring workdir env tmpdir block load memfree",
-);
-const FD: Grammar = Grammar::new(
-    "cdeEjoSt",
-    "color max-depth min-depth exact-depth extension exclude threads owner size type changed-within \
-     changed-before search-path base-directory ignore-file max-results and",
-);
+const XARGS: Grammar = Grammar::with_values(&[
+    "-a",
+    "-d",
+    "-E",
+    "-I",
+    "-J",
+    "-L",
+    "-n",
+    "-P",
+    "-R",
+    "-s",
+    "-S",
+    "--arg-file",
+    "--delimiter",
+    "--max-args",
+    "--max-procs",
+    "--max-chars",
+    "--process-slot-var",
+])
+.with_attached_values(&["-e", "-i", "-l"]);
+const PARALLEL: Grammar = Grammar::with_values(&[
+    "-a",
+    "-C",
+    "-d",
+    "-E",
+    "-I",
+    "-j",
+    "-L",
+    "-n",
+    "-N",
+    "-P",
+    "-S",
+    "--arg-file",
+    "--colsep",
+    "--delimiter",
+    "--jobs",
+    "--max-args",
+    "--max-procs",
+    "--sshlogin",
+    "--joblog",
+    "--results",
+    "--halt",
+    "--timeout",
+    "--delay",
+    "--retries",
+    "--tagstring",
+    "--workdir",
+    "--env",
+    "--tmpdir",
+    "--block",
+    "--load",
+    "--memfree",
+]);
+const FD: Grammar = Grammar::with_values(&[
+    "-c",
+    "-d",
+    "-e",
+    "-E",
+    "-j",
+    "-o",
+    "-S",
+    "-t",
+    "--color",
+    "--max-depth",
+    "--min-depth",
+    "--exact-depth",
+    "--extension",
+    "--exclude",
+    "--threads",
+    "--owner",
+    "--size",
+    "--type",
+    "--changed-within",
+    "--changed-before",
+    "--search-path",
+    "--base-directory",
+    "--ignore-file",
+    "--max-results",
+    "--and",
+]);
+/// The options of `find` that come before its start paths.
+const FIND_LEADING: &[&str] = &["-H", "-L", "-P", "-E", "-X", "-x", "-s", "-D", "--"];
+/// The next word is text, even if it looks like an action.
+const FIND_WITH_TEXT: &[&str] = &["-name", "-iname", "-path", "-ipath", "-regex", "-iregex", "-printf"];
+/// The actions of `find` that run a command.
+const FIND_ACTIONS: &[&str] = &["-exec", "-execdir", "-ok", "-okdir"];
+/// The flags of `fd` that can share a word with its `-x`, as in `-Hx`.
+const FD_FLAG_LETTERS: &[char] = &['H', 'I', 'u', 'i', 's', 'g', 'F', 'a', 'L', 'p'];
+/// What `fd` and `parallel` replace with a part of the item's path.
 const PLACEHOLDERS: &[&str] = &["{/.}", "{//}", "{/}", "{.}"];
 
-impl Analyser {
+impl Analyser<'_> {
     /// Puts each item in the place of `marker`. A word without it stays one word.
     fn fill(&mut self, command: &[Value], marker: &str, items: &[Value]) -> Vec<Value> {
         let mut filled = Vec::new();
@@ -52,7 +128,7 @@ impl Analyser {
         filled
     }
 
-    fn run_apart(&mut self, command: &[Value], inner: &Context, output: &mut Stream) {
+    fn run_in_subshell(&mut self, command: &[Value], inner: &Context, output: &mut Stream) {
         output.from.extend(self.subshell(|this| this.run(command, inner)).from);
     }
 
@@ -72,26 +148,28 @@ impl Analyser {
     pub(super) fn find(&mut self, words: &[Value], context: &Context) -> Stream {
         let mut rest = words.get(1..).unwrap_or_default();
         while let [option, after @ ..] = rest
-            && (listed("-H -L -P -E -X -x -s -D --", &option.text) || option.text.starts_with("-O"))
+            && (FIND_LEADING.contains(&option.text.as_str()) || option.text.starts_with("-O"))
         {
             rest = after.get(usize::from(option.text == "-D")..).unwrap_or_default();
         }
-        let is_start = |word: &&Value| !word.text.starts_with('-') && !listed("( !", &word.text);
+        let is_start =
+            |word: &&Value| !word.text.starts_with('-') && !matches!(word.text.as_str(), "(" | "!");
         let (starts, mut rest) = rest.split_at(rest.iter().take_while(is_start).count());
         let mut output = Stream::default();
         while let [action, after @ ..] = rest
             && self.spend(0)
         {
             rest = after;
-            if listed("-name -iname -path -ipath -regex -iregex -printf", &action.text) {
+            if FIND_WITH_TEXT.contains(&action.text.as_str()) {
                 rest = after.get(1..).unwrap_or_default();
-            } else if listed("-exec -execdir -ok -okdir", &action.text) {
+            } else if FIND_ACTIONS.contains(&action.text.as_str()) {
                 let mut previous = "";
                 let ends = after.iter().position(|word| {
                     let follows_marker = std::mem::replace(&mut previous, &word.text) == "{}";
                     word.text == ";" || (word.text == "+" && follows_marker)
                 });
-                let inner = self.inside(words.get(..words.len() - after.len()).unwrap_or_default(), context);
+                let inner =
+                    self.context_inside(words.get(..words.len() - after.len()).unwrap_or_default(), context);
                 let (command, after) = after.split_at(ends.unwrap_or(after.len()));
                 let moves = action.text.ends_with("dir");
                 let items = self.found_under(starts, moves);
@@ -102,7 +180,7 @@ impl Analyser {
                 }
                 for items in items.chunks(if together { items.len().max(1) } else { 1 }) {
                     let filled = self.fill(command, "{}", items);
-                    self.run_apart(&filled, &inner, &mut output);
+                    self.run_in_subshell(&filled, &inner, &mut output);
                 }
                 (self.scope, rest) = (outer, after);
             }
@@ -114,17 +192,18 @@ impl Analyser {
         let mut output = Stream::default();
         let runs = |word: &Value| {
             let cluster = word.text.strip_prefix('-').and_then(|letters| letters.strip_suffix(['x', 'X']));
-            listed("--exec --exec-batch", &word.text)
-                || cluster.is_some_and(|letters| letters.chars().all(|letter| "HIuisgFaLp".contains(letter)))
+            matches!(word.text.as_str(), "--exec" | "--exec-batch")
+                || cluster
+                    .is_some_and(|letters| letters.chars().all(|letter| FD_FLAG_LETTERS.contains(&letter)))
         };
         let Some(at) = words.iter().position(runs) else { return output };
         let (own, rest) = words.split_at(at + 1);
         let (command, later) = rest.split_at(rest.iter().take_while(|word| word.text != ";").count());
         let arguments = [own.get(1..at).unwrap_or_default(), later.get(1..).unwrap_or_default()].concat();
-        let options = Options::anywhere(&arguments, &FD);
-        let given = options.values("search-path base-directory");
-        let starts: Vec<Value> = options.operands.iter().skip(1).chain(given).cloned().collect();
-        let (items, inner) = (self.found_under(&starts, false), self.inside(own, context));
+        let options = all_options(&arguments, FD);
+        let given = options.values(&["--search-path", "--base-directory"]);
+        let starts: Vec<Value> = options.operands.iter().copied().skip(1).chain(given).cloned().collect();
+        let (items, inner) = (self.found_under(&starts, false), self.context_inside(own, context));
         let mut command = command.to_vec();
         for word in &mut command {
             word.text = PLACEHOLDERS.iter().fold(word.text.clone(), |text, form| text.replace(*form, "{}"));
@@ -133,16 +212,16 @@ impl Analyser {
             command.push("{}".into());
         }
         let filled = self.fill(&command, "{}", &items);
-        self.run_apart(&filled, &inner, &mut output);
+        self.run_in_subshell(&filled, &inner, &mut output);
         output
     }
 
     /// The items on standard input, if they are known.
     fn items(&self, options: &Options, by_line: bool, context: &Context) -> Option<Vec<Value>> {
-        let text = context.input.text.as_deref().filter(|_| !options.has("a arg-file"))?;
-        let delimiter = match options.value("d delimiter") {
+        let text = context.input.text.as_deref().filter(|_| !options.has(&["-a", "--arg-file"]))?;
+        let delimiter = match options.value(&["-d", "--delimiter"]) {
             Some(delimiter) => unescape(&delimiter.text, false).chars().next(),
-            None => options.has("0 null").then_some('\0'),
+            None => options.has(&["-0", "--null"]).then_some('\0'),
         };
         let items: Vec<Value> = match delimiter {
             Some(delimiter) => text.split_terminator(delimiter).map(Value::from).collect(),
@@ -156,7 +235,8 @@ impl Analyser {
         Some(items.into_iter().map(|item| Value { sources: context.input.from.clone(), ..item }).collect())
     }
 
-    fn condensed(&mut self, items: Option<Vec<Value>>, context: &Context) -> Vec<Value> {
+    /// Unknown items become one unknown value, and so do very many paths or numbers.
+    fn items_to_run(&mut self, items: Option<Vec<Value>>, context: &Context) -> Vec<Value> {
         let Some(items) = items else { return vec![self.unknown("{}", &context.input.from)] };
         if items.len() <= MAX_RUNS {
             return items;
@@ -174,38 +254,39 @@ impl Analyser {
     }
 
     pub(super) fn xargs(&mut self, words: &[Value], context: &Context) -> Stream {
-        let options = Options::leading(words.get(1..).unwrap_or_default(), &XARGS);
-        let command = options.operands.as_slice();
-        if command.is_empty() || options.has("help version") {
-            return self.reported("xargs", words, context);
+        let options = leading_options(words.get(1..).unwrap_or_default(), XARGS);
+        let command = options.rest;
+        if command.is_empty() || options.has(&["--help", "--version"]) {
+            return self.run_program("xargs", words, context);
         }
-        let marker = options.value("I i J replace").map(|marker| marker.text.as_str());
-        let marker = marker.or(options.has("i replace").then_some("{}"));
-        let most = options.value("n max-args").and_then(|most| most.text.parse::<usize>().ok());
+        let marker = options.value(&["-I", "-i", "-J", "--replace"]).map(|marker| marker.text.as_str());
+        let marker = marker.or(options.has(&["-i", "--replace"]).then_some("{}"));
+        let most = options.value(&["-n", "--max-args"]).and_then(|most| most.text.parse::<usize>().ok());
         let size = if marker.is_some() { 1 } else { most.unwrap_or(usize::MAX).max(1) };
         let items = self.items(&options, marker.is_some(), context);
-        let items = self.condensed(items, context);
-        let inner = self.inside(words.get(..words.len() - command.len()).unwrap_or_default(), context);
+        let items = self.items_to_run(items, context);
+        let inner =
+            self.context_inside(words.get(..words.len() - command.len()).unwrap_or_default(), context);
         let mut output = Stream::default();
         if items.is_empty() {
-            self.run_apart(command, &inner, &mut output);
+            self.run_in_subshell(command, &inner, &mut output);
         }
         for items in items.chunks(size) {
             let filled = match marker {
                 Some(marker) => self.fill(command, marker, items),
                 None => [command, items].concat(),
             };
-            self.run_apart(&filled, &inner, &mut output);
+            self.run_in_subshell(&filled, &inner, &mut output);
         }
         output
     }
 
     pub(super) fn parallel(&mut self, words: &[Value], context: &Context) -> Stream {
-        let options = Options::leading(words.get(1..).unwrap_or_default(), &PARALLEL);
-        if options.has("help version dry-run") {
-            return self.reported("parallel", words, context);
+        let options = leading_options(words.get(1..).unwrap_or_default(), PARALLEL);
+        if options.has(&["--help", "--version", "--dry-run"]) {
+            return self.run_program("parallel", words, context);
         }
-        let operands = options.operands.as_slice();
+        let operands = options.rest;
         let (command, lists) =
             operands.split_at(operands.iter().take_while(|word| !word.text.starts_with(":::")).count());
         let items = match lists {
@@ -213,11 +294,16 @@ impl Analyser {
             _ if lists.iter().any(|word| word.text.starts_with("::::")) => None,
             _ => Some(lists.iter().filter(|word| !word.text.starts_with(":::")).cloned().collect()),
         };
-        let items = self.condensed(items.filter(|items| !items.is_empty()), context);
-        let inner = self.inside(words.get(..words.len() - operands.len()).unwrap_or_default(), context);
-        let marker = options.value("I").map_or("{}", |marker| marker.text.as_str());
+        let items = self.items_to_run(items.filter(|items| !items.is_empty()), context);
+        let inner =
+            self.context_inside(words.get(..words.len() - operands.len()).unwrap_or_default(), context);
+        let marker = options.value(&["-I"]).map_or("{}", |marker| marker.text.as_str());
         let quote = |word: &Value| {
-            if options.has("q quote") && word.text != marker { word.quoted() } else { word.text.clone() }
+            if options.has(&["-q", "--quote"]) && word.text != marker {
+                word.quoted()
+            } else {
+                word.text.clone()
+            }
         };
         let mut template = command.iter().map(quote).collect::<Vec<_>>().join(" ");
         if PLACEHOLDERS.iter().any(|form| template.contains(*form)) {
@@ -233,7 +319,7 @@ impl Analyser {
             let item = if command.is_empty() { item } else { item.with_text(&item.quoted()) };
             let script = Value::join(&self.fill(&template, marker, &[item]), "");
             if command.is_empty() && script.known().is_none() {
-                let index = self.emit(words, context);
+                let index = self.add_command(words, context);
                 self.note_script(index, &script);
             }
             output.from.extend(self.child_shell(&script, &[], inner.clone()).from);

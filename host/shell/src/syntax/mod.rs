@@ -12,23 +12,23 @@ use std::cell::OnceCell;
 use std::rc::Rc;
 
 /// A word as it was written.
-pub(super) type Written = Vec<Part>;
+pub(crate) type Written = Vec<Part>;
 
 #[derive(Clone)]
-pub(super) enum Part {
+pub(crate) enum Part {
     /// Subject to braces, `~` and globs.
     Bare(String),
     Quoted(String),
     Expansion(Rc<Expansion>),
 }
 
-pub(super) struct Expansion {
+pub(crate) struct Expansion {
     pub kind: Kind,
     pub quoted: bool,
     pub source: String,
 }
 
-pub(super) enum Kind {
+pub(crate) enum Kind {
     Parameter(Parameter),
     /// `$(...)` or backticks.
     Output(Node),
@@ -43,14 +43,14 @@ pub(super) enum Kind {
 }
 
 #[derive(Default)]
-pub(super) struct Parameter {
+pub(crate) struct Parameter {
     pub name: String,
     pub index: Option<String>,
     pub operator: &'static str,
     pub operand: Written,
 }
 
-pub(super) enum Target {
+pub(crate) enum Target {
     Read(Written),
     Write(Written),
     Append(Written),
@@ -61,12 +61,12 @@ pub(super) enum Target {
     Heredoc(Rc<OnceCell<Written>>),
 }
 
-pub(super) struct Redirection {
+pub(crate) struct Redirection {
     pub descriptor: u32,
     pub target: Target,
 }
 
-pub(super) enum Node {
+pub(crate) enum Node {
     Simple(Vec<Written>, Vec<Redirection>),
     /// Words that are expanded but not run, as in `[[ ]]` and the patterns of `case`.
     Words(Vec<Written>),
@@ -97,13 +97,13 @@ struct Reader<'a> {
 
 /// The tree of whatever could be read, the first reason why that may not be everything, and the
 /// number of tokens.
-pub(super) fn parse(text: &str) -> (Node, Option<String>, usize) {
+pub(crate) fn parse(text: &str) -> (Node, Option<String>, usize) {
     let mut reader = Reader { text, at: 0, depth: 0, tokens: 0, heredocs: Vec::new(), problem: None };
     (reader.script(false), reader.problem, reader.tokens)
 }
 
 /// The length of the variable name that `text` starts with.
-pub(super) fn name_length(text: &str) -> usize {
+pub(crate) fn name_length(text: &str) -> usize {
     if text.starts_with(|first: char| first.is_ascii_digit()) {
         return 0;
     }
@@ -111,11 +111,22 @@ pub(super) fn name_length(text: &str) -> usize {
 }
 
 /// The word's text, if it has no quotes or expansions.
-pub(super) fn bare(word: &[Part]) -> Option<&str> {
+pub(crate) fn bare(word: &[Part]) -> Option<&str> {
     match word {
         [Part::Bare(text)] => Some(text),
         _ => None,
     }
+}
+
+/// The variable that a word such as `a=1`, `a+=1` or `a[0]=1` sets.
+pub(crate) fn assigned_name(word: &[Part]) -> Option<&str> {
+    let Part::Bare(text) = word.first()? else { return None };
+    let (name, rest) = text.split_at(name_length(text));
+    let closes =
+        |part: &Part| matches!(part, Part::Bare(text) if text.contains("]=") || text.contains("]+="));
+    let assigns =
+        rest.starts_with('=') || rest.starts_with("+=") || (rest.starts_with('[') && word.iter().any(closes));
+    (assigns && !name.is_empty()).then_some(name)
 }
 
 fn ends_word(byte: u8) -> bool {

@@ -3,11 +3,11 @@
 use std::mem;
 use std::rc::Rc;
 
-use super::Analyser;
-use super::state::{Code, Context, Deferred, Scope, Stream};
-use super::syntax::{Node, Written, bare};
-use super::value::Value;
-use crate::wit::shell::SimpleCommand;
+use crate::analyser::Analyser;
+use crate::analysis::SimpleCommand;
+use crate::state::{Code, Context, Deferred, Scope, Stream};
+use crate::syntax::{Node, Written, assigned_name, bare};
+use crate::value::Value;
 
 /// Up to this many times, nested `for` loops walk one command for each number or matched path. Past it they walk it
 /// once for all of those, if that shows as much. Any other word could be an option or a command, so it always gets
@@ -22,7 +22,7 @@ fn first_word(node: &Node) -> Option<&Written> {
     }
 }
 
-fn leaves(node: &Node) -> bool {
+fn jumps_away(node: &Node) -> bool {
     matches!(first_word(node).and_then(|word| bare(word)), Some("exit" | "return" | "break" | "continue"))
 }
 
@@ -30,13 +30,12 @@ fn leaves(node: &Node) -> bool {
 fn prepares(node: &Node) -> bool {
     const PREPARATIONS: &[&str] = &["cd", "pushd", "popd", "mkdir", "export", "set", "echo", "true", ":"];
     first_word(node).is_some_and(|word| {
-        bare(word).is_some_and(|name| PREPARATIONS.contains(&name))
-            || super::simple::assigned_name(word).is_some()
+        bare(word).is_some_and(|name| PREPARATIONS.contains(&name)) || assigned_name(word).is_some()
     })
 }
 
-impl Analyser {
-    pub(super) fn node(&mut self, node: &Node, context: &Context) -> Stream {
+impl Analyser<'_> {
+    pub(crate) fn node(&mut self, node: &Node, context: &Context) -> Stream {
         self.deeper(|this| match node {
             Node::Simple(words, redirections) => this.simple(words, redirections, context),
             Node::Words(words) => {
@@ -69,7 +68,7 @@ impl Analyser {
         self.concatenate(outputs)
     }
 
-    pub(super) fn concatenate(&mut self, mut outputs: Vec<Stream>) -> Stream {
+    pub(crate) fn concatenate(&mut self, mut outputs: Vec<Stream>) -> Stream {
         outputs.retain(|output| !output.is_silent());
         if outputs.len() <= 1 {
             return outputs.pop().unwrap_or_else(Stream::silent);
@@ -92,17 +91,17 @@ impl Analyser {
     }
 
     /// Output that may or may not appear.
-    fn uncertain(&mut self, outputs: Vec<Stream>) -> Stream {
+    fn uncertain_output(&mut self, outputs: Vec<Stream>) -> Stream {
         let output = self.concatenate(outputs);
         if output.is_silent() { output } else { Stream { text: None, ..output } }
     }
 
-    pub(super) fn defer(&mut self, code: Code, context: &Context) {
+    pub(crate) fn defer(&mut self, code: Code, context: &Context) {
         self.deferred.push(Deferred { code, context: context.clone() });
     }
 
     /// Walks in a copy of the shell, and then walks the traps and uncalled functions that it left.
-    pub(super) fn subshell(&mut self, walk: impl FnOnce(&mut Self) -> Stream) -> Stream {
+    pub(crate) fn subshell(&mut self, walk: impl FnOnce(&mut Self) -> Stream) -> Stream {
         let (outer, first) = (self.scope.clone(), self.deferred.len());
         let output = walk(self);
         while self.deferred.len() > first
@@ -119,7 +118,7 @@ impl Analyser {
         output
     }
 
-    pub(super) fn call(&mut self, body: &Rc<Node>, arguments: Option<&[Value]>, context: &Context) -> Stream {
+    pub(crate) fn call(&mut self, body: &Rc<Node>, arguments: Option<&[Value]>, context: &Context) -> Stream {
         if !self.spend(self.deferred.len()) || self.calls.iter().any(|(running, _)| Rc::ptr_eq(running, body))
         {
             return Stream::default();
@@ -144,7 +143,7 @@ impl Analyser {
             return output;
         }
         self.scope.merge(&before);
-        self.uncertain(vec![output])
+        self.uncertain_output(vec![output])
     }
 
     fn chain(&mut self, links: &[(bool, Node)], context: &Context) -> Stream {
@@ -162,11 +161,11 @@ impl Analyser {
                     }
                     let failed = self.scope.clone();
                     let output = self.node(node, context);
-                    outputs.push(self.uncertain(vec![output]));
-                    if leaves(node) {
+                    outputs.push(self.uncertain_output(vec![output]));
+                    if jumps_away(node) {
                         skipped = None;
                     }
-                    if leaves(node) || self.scope.agrees_with(&failed) {
+                    if jumps_away(node) || self.scope.agrees_with(&failed) {
                         self.scope = before.clone();
                     } else {
                         self.scope.merge(&before);
@@ -187,7 +186,7 @@ impl Analyser {
         self.concatenate(outputs)
     }
 
-    pub(super) fn new_pipeline(&mut self) -> u32 {
+    pub(crate) fn new_pipeline(&mut self) -> u32 {
         self.pipelines += 1;
         self.pipelines - 1
     }
@@ -210,7 +209,7 @@ impl Analyser {
             outputs.push(self.node(branch, context));
             self.scope.merge(&others);
         }
-        self.uncertain(outputs)
+        self.uncertain_output(outputs)
     }
 
     /// Walks a loop's body again until it makes nothing more unknown, and keeps the last walk.
@@ -227,7 +226,7 @@ impl Analyser {
             let output = self.node(body, context);
             self.scope.merge(&before);
             if self.scope.agrees_with(&before) || !self.spend(0) {
-                return self.uncertain(vec![output]);
+                return self.uncertain_output(vec![output]);
             }
             self.commands.truncate(commands);
             self.deferred.truncate(deferred);
@@ -297,6 +296,6 @@ impl Analyser {
             }
         }
         self.repeats = repeats;
-        if self.jumps == jumps { self.concatenate(outputs) } else { self.uncertain(outputs) }
+        if self.jumps == jumps { self.concatenate(outputs) } else { self.uncertain_output(outputs) }
     }
 }

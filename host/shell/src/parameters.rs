@@ -1,10 +1,11 @@
 //! `$name` and the forms of `${name...}`.
 
-use super::expand::{Field, Fields};
-use super::state::Context;
-use super::syntax::{Expansion, Parameter};
-use super::value::{Value, is_known};
-use super::{Analyser, paths};
+use crate::analyser::Analyser;
+use crate::expand::{Field, Fields};
+use crate::globs;
+use crate::state::Context;
+use crate::syntax::{Expansion, Parameter};
+use crate::value::{Value, is_hole, is_known};
 
 /// Trimming tries every cut, so it is kept to text as short as a path.
 const MAX_EDITED: usize = 512;
@@ -26,7 +27,7 @@ fn edit(text: &str, operator: &str, operand: &Field) -> Option<String> {
             (is_plain && to.len() <= MAX_EDITED).then(|| text.replacen(from, to, count))
         }
         _ => {
-            let pattern = paths::pattern(&operand.pattern())?;
+            let pattern = globs::pattern(&operand.pattern())?;
             let mut cuts: Vec<_> = (0..=text.len()).filter_map(|at| text.split_at_checked(at)).collect();
             if matches!(operator, "##" | "%") {
                 cuts.reverse();
@@ -40,7 +41,7 @@ fn edit(text: &str, operator: &str, operand: &Field) -> Option<String> {
     }
 }
 
-impl Analyser {
+impl Analyser<'_> {
     /// None if the value is unknown, and no values if it is unset.
     fn look_up(&self, parameter: &Parameter) -> Option<Vec<Value>> {
         let name = parameter.name.as_str();
@@ -56,7 +57,7 @@ impl Analyser {
         Some(index.map_or_else(|| values.to_vec(), |index| values.get(index).cloned().into_iter().collect()))
     }
 
-    pub(super) fn parameter(
+    pub(crate) fn parameter(
         &mut self,
         parameter: &Parameter,
         written: &Expansion,
@@ -72,7 +73,7 @@ impl Analyser {
             Some(first) if operator.starts_with(':') => first
                 .text
                 .chars()
-                .any(|character| !super::value::is_hole(character))
+                .any(|character| !is_hole(character))
                 .then_some(true)
                 .or(first.text.is_empty().then_some(false)),
             first => Some(first.is_some()),

@@ -1,101 +1,21 @@
-//! Text of which parts may be unknown.
-//!
-//! An unknown part is a hole: one private-use character that indexes `Analyser::holes`. It therefore
-//! survives being joined, split, stored in a variable and parsed again as a nested script.
+//! Makes the holes that stand for unknown text, and turns values back into words.
 
 use std::borrow::Cow;
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
-use super::Analyser;
-use crate::wit::shell::Word;
+use crate::analyser::{Analyser, MAX_WORK};
+use crate::analysis::Word;
+use crate::value::{FIRST_HOLE, Hole, Value, is_hole, is_known, known_start};
 
-const FIRST_HOLE: u32 = 0xF_0000;
 const MAX_HOLES: u32 = 0xFFFE;
 /// For all the words of a line. No system starts a program with so many arguments.
 const MAX_MATCHES: usize = 400_000;
 /// Stands for any hole past the limit.
 const SPARE_HOLE: char = '\u{FFFFF}';
 
-#[derive(Default)]
-pub(super) struct Hole {
-    pub text: String,
-    pub sources: Vec<u32>,
-    /// What is in the file, for `<(...)`.
-    pub content: Option<String>,
-    /// The program that it is the path of, for `$(which ...)`.
-    pub program: Option<String>,
-    /// The paths that it stands for in turn, for the variable of a loop over very many.
-    pub choices: Rc<[String]>,
-}
-
-#[derive(Clone, Default, PartialEq)]
-pub(super) struct Value {
-    pub text: String,
-    pub glob: bool,
-    pub matches: Rc<[String]>,
-    pub sources: Vec<u32>,
-}
-
-pub(super) fn is_hole(character: char) -> bool {
-    u32::from(character) >> 16 == FIRST_HOLE >> 16
-}
-
-/// The text before the first hole.
-pub(super) fn known_start(text: &str) -> &str {
-    if text.is_ascii() { text } else { text.split(is_hole).next().unwrap_or_default() }
-}
-
-pub(super) fn is_known(text: &str) -> bool {
-    known_start(text).len() == text.len()
-}
-
-impl From<String> for Value {
-    fn from(text: String) -> Self {
-        Self { text, ..Self::default() }
-    }
-}
-
-impl From<&str> for Value {
-    fn from(text: &str) -> Self {
-        text.to_owned().into()
-    }
-}
-
-impl Value {
-    pub fn known(&self) -> Option<&str> {
-        is_known(&self.text).then_some(self.text.as_str())
-    }
-
-    /// Other text from the same commands.
-    pub fn with_text(&self, text: &str) -> Self {
-        Self { sources: self.sources.clone(), ..Self::from(text) }
-    }
-
-    pub fn join(values: &[Self], separator: &str) -> Self {
-        let texts: Vec<&str> = values.iter().map(|value| value.text.as_str()).collect();
-        let mut sources: Vec<u32> = values.iter().flat_map(|value| value.sources.iter().copied()).collect();
-        sources.sort_unstable();
-        sources.dedup();
-        Self { sources, ..Self::from(texts.join(separator)) }
-    }
-
-    /// The one word that a redirection expects. A single word keeps its glob.
-    pub fn join_fields(mut values: Vec<Self>) -> Self {
-        if values.len() == 1 { values.pop().unwrap_or_default() } else { Self::join(&values, " ") }
-    }
-
-    /// Shell text that expands to this value.
-    pub fn quoted(&self) -> String {
-        if self.glob { self.text.clone() } else { format!("'{}'", self.text.replace('\'', r"'\''")) }
-    }
-
-    pub fn weight(&self) -> usize {
-        64 + self.text.len() + 4 * self.sources.len()
-    }
-}
-
-impl Analyser {
-    pub(super) fn add_hole(&mut self, hole: Hole) -> char {
+impl Analyser<'_> {
+    pub(crate) fn add_hole(&mut self, hole: Hole) -> char {
         self.spend(hole.text.len() + 4 * hole.sources.len());
         let number = u32::try_from(self.holes.len()).ok().filter(|number| *number < MAX_HOLES);
         let Some(character) = number.and_then(|number| char::from_u32(FIRST_HOLE + number)) else {
@@ -106,7 +26,7 @@ impl Analyser {
         character
     }
 
-    pub(super) fn unknown(&mut self, written: &str, sources: &[u32]) -> Value {
+    pub(crate) fn unknown(&mut self, written: &str, sources: &[u32]) -> Value {
         let hole = Hole { text: self.display(written), sources: sources.to_vec(), ..Hole::default() };
         self.add_hole(hole).to_string().into()
     }
@@ -116,13 +36,13 @@ impl Analyser {
     }
 
     /// The hole that is the whole of this value.
-    pub(super) fn sole_hole(&self, value: &Value) -> Option<&Hole> {
+    pub(crate) fn sole_hole(&self, value: &Value) -> Option<&Hole> {
         let mut characters = value.text.chars();
         self.hole(characters.next().filter(|first| is_hole(*first) && characters.next().is_none())?)
     }
 
     /// Keeps the line's own private-use characters from being taken for other holes.
-    pub(super) fn protect<'a>(&mut self, line: &'a str) -> Cow<'a, str> {
+    pub(crate) fn protect_private_use<'a>(&mut self, line: &'a str) -> Cow<'a, str> {
         if is_known(line) {
             return Cow::Borrowed(line);
         }
@@ -138,13 +58,13 @@ impl Analyser {
     }
 
     /// The text with each hole as it was written.
-    pub(super) fn display(&mut self, text: &str) -> String {
+    pub(crate) fn display(&mut self, text: &str) -> String {
         let mut shown = String::new();
         if is_known(text) {
             shown.push_str(text);
         } else {
             for character in text.chars() {
-                match self.hole(character).filter(|_| self.work + shown.len() <= super::MAX_WORK) {
+                match self.hole(character).filter(|_| self.work + shown.len() <= MAX_WORK) {
                     Some(hole) => shown.push_str(&hole.text),
                     None => shown.push(character),
                 }
@@ -155,8 +75,8 @@ impl Analyser {
     }
 
     /// The commands whose output is in the value.
-    pub(super) fn sources(&self, value: &Value) -> Vec<u32> {
-        let mut sources = std::collections::BTreeSet::from_iter(value.sources.iter().copied());
+    pub(crate) fn sources(&self, value: &Value) -> Vec<u32> {
+        let mut sources = BTreeSet::from_iter(value.sources.iter().copied());
         if !is_known(&value.text) {
             let holes = value.text.chars().filter_map(|character| self.hole(character));
             sources.extend(holes.flat_map(|hole| hole.sources.iter().copied()).take(1 << 16));
@@ -165,7 +85,7 @@ impl Analyser {
     }
 
     /// An unknown value that is each of these paths in turn.
-    pub(super) fn each_of(
+    pub(crate) fn each_of(
         &mut self,
         folder: &str,
         written: &str,
@@ -179,7 +99,7 @@ impl Analyser {
     }
 
     /// The paths that a glob matches, or that a word takes in the turns of a loop.
-    fn listed(&mut self, value: &Value) -> Vec<String> {
+    fn matched_paths(&mut self, value: &Value) -> Vec<String> {
         let (start, rest) = value.text.split_at(known_start(&value.text).len());
         let mut rest = rest.chars();
         let turns = rest.next().and_then(|first| self.hole(first)).filter(|_| is_known(rest.as_str()));
@@ -195,7 +115,7 @@ impl Analyser {
         paths.iter().map(|path| [start, path, end].concat()).collect()
     }
 
-    pub(super) fn word(&mut self, value: &Value) -> Word {
+    pub(crate) fn word(&mut self, value: &Value) -> Word {
         let prefix = known_start(&value.text);
         self.spend(value.weight());
         Word {
@@ -203,7 +123,7 @@ impl Analyser {
             known: prefix.len() == value.text.len(),
             prefix: prefix.to_owned(),
             glob: value.glob,
-            matches: self.listed(value),
+            matches: self.matched_paths(value),
             sources: self.sources(value),
         }
     }

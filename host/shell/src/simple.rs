@@ -3,27 +3,17 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use super::state::{Context, Stream};
-use super::syntax::{Kind, Part, Redirection, Target, Written, bare, name_length};
-use super::value::{Value, is_known};
-use super::{Analyser, STEP, paths};
-use crate::wit::shell::{Assignment, Redirect, SimpleCommand};
+use crate::analyser::{Analyser, STEP};
+use crate::analysis::{Assignment, Redirect, SimpleCommand};
+use crate::paths;
+use crate::state::{Context, Stream};
+use crate::syntax::{Kind, Part, Redirection, Target, Written, assigned_name, bare, name_length};
+use crate::value::{Value, is_known};
 
-pub(super) const DECLARATIONS: &[&str] = &["export", "local", "declare", "typeset", "readonly"];
+pub(crate) const DECLARATIONS: &[&str] = &["export", "local", "declare", "typeset", "readonly"];
 
-/// The variable that a word such as `a=1`, `a+=1` or `a[0]=1` sets.
-pub(super) fn assigned_name(word: &[Part]) -> Option<&str> {
-    let Part::Bare(text) = word.first()? else { return None };
-    let (name, rest) = text.split_at(name_length(text));
-    let closes =
-        |part: &Part| matches!(part, Part::Bare(text) if text.contains("]=") || text.contains("]+="));
-    let assigns =
-        rest.starts_with('=') || rest.starts_with("+=") || (rest.starts_with('[') && word.iter().any(closes));
-    (assigns && !name.is_empty()).then_some(name)
-}
-
-impl Analyser {
-    pub(super) fn simple(
+impl Analyser<'_> {
+    pub(crate) fn simple(
         &mut self,
         words: &[Written],
         redirections: &[Redirection],
@@ -59,7 +49,7 @@ impl Analyser {
                 if redirections.is_empty() {
                     return Stream::silent();
                 }
-                this.emit(&[], &inner);
+                this.add_command(&[], &inner);
                 // `$(<file)` is the content of the file.
                 return if inner.input_file.is_some() { inner.input } else { Stream::silent() };
             }
@@ -96,7 +86,7 @@ impl Analyser {
     }
 
     /// Carries out `name=value`, `name+=value` or `name[index]=value`.
-    pub(super) fn assign_text(&mut self, assignment: &Value) {
+    pub(crate) fn assign_text(&mut self, assignment: &Value) {
         let (name, rest) = assignment.text.split_at(name_length(&assignment.text));
         if let Some(text) = rest.strip_prefix('=') {
             self.scope.set(name, vec![assignment.with_text(text)]);
@@ -120,7 +110,7 @@ impl Analyser {
     }
 
     /// Opens the redirections, walks, and hands the output to its file and to the `>(...)` from `readers` on.
-    pub(super) fn redirected(
+    pub(crate) fn redirected(
         &mut self,
         redirections: &[Redirection],
         readers: usize,
@@ -160,12 +150,12 @@ impl Analyser {
             Target::HereString(word) => {
                 let mut text = self.text(word, outer);
                 text.text.push('\n');
-                feed(redirection, text, inner);
+                give_as_input(redirection, text, inner);
                 return None;
             }
             Target::Heredoc(body) => {
                 let text = body.get().map(|body| self.text(body, outer)).unwrap_or_default();
-                feed(redirection, text, inner);
+                give_as_input(redirection, text, inner);
                 return None;
             }
         };
@@ -190,7 +180,7 @@ impl Analyser {
         (context.remote.clone(), path.unwrap_or_else(|| file.text.trim_start_matches("./").to_owned()))
     }
 
-    pub(super) fn write_file(&mut self, file: &Value, appends: bool, output: &Stream, context: &Context) {
+    pub(crate) fn write_file(&mut self, file: &Value, appends: bool, output: &Stream, context: &Context) {
         if file.text.starts_with("/dev/") && !file.text.starts_with("/dev/shm/") {
             return;
         }
@@ -206,7 +196,7 @@ impl Analyser {
     }
 
     /// What a `<(...)` holds, or what the line has written to this file.
-    pub(super) fn read_file(&mut self, file: &Value, context: &Context) -> Stream {
+    pub(crate) fn read_file(&mut self, file: &Value, context: &Context) -> Stream {
         let hole = self.sole_hole(file);
         let written = self.files.get(&self.file_key(file, context));
         let text: Option<Rc<str>> =
@@ -217,7 +207,7 @@ impl Analyser {
     }
 
     /// The file name of the program that a word runs, or nothing if it cannot be known.
-    pub(super) fn program(&self, word: &Value) -> String {
+    pub(crate) fn program(&self, word: &Value) -> String {
         let path = match self.sole_hole(word).and_then(|hole| hole.program.as_ref()) {
             Some(program) => program,
             None => word.matches.first().unwrap_or(&word.text),
@@ -228,7 +218,7 @@ impl Analyser {
     }
 
     /// Adds a command to the analysis, and gives its index.
-    pub(super) fn emit(&mut self, words: &[Value], context: &Context) -> u32 {
+    pub(crate) fn add_command(&mut self, words: &[Value], context: &Context) -> u32 {
         let wrapped: usize =
             context.wrappers.iter().flat_map(|words| words.iter()).map(|word| word.len() + 24).sum();
         self.spend(STEP + wrapped + 4 * context.input.from.len());
@@ -268,7 +258,7 @@ impl Analyser {
     }
 }
 
-fn feed(redirection: &Redirection, text: Value, inner: &mut Context) {
+fn give_as_input(redirection: &Redirection, text: Value, inner: &mut Context) {
     if redirection.descriptor == 0 {
         inner.read_from(Stream { text: Some(text.text.into()), from: Vec::new() });
         inner.input_sources = text.sources;

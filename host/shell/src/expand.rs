@@ -5,17 +5,16 @@ use std::rc::Rc;
 
 use glob::Pattern;
 
-use super::Analyser;
-use super::simple::assigned_name;
-use super::state::{BLANKS, Context, Stream};
-use super::syntax::{Expansion, Kind, Node, Part};
-use super::value::{Hole, Value, is_known};
+use crate::analyser::Analyser;
+use crate::state::{BLANKS, Context, Stream};
+use crate::syntax::{Expansion, Kind, Node, Part, assigned_name};
+use crate::value::{Hole, Value, is_known};
 
 const MAX_FIELDS: usize = 50_000;
 
 /// An argument that is being put together.
 #[derive(Default)]
-pub(super) struct Field {
+pub(crate) struct Field {
     pub value: Value,
     /// Where its unquoted `*`, `?`, `[` and `]` are.
     wildcards: Vec<usize>,
@@ -40,7 +39,7 @@ impl Field {
 }
 
 #[derive(Default)]
-pub(super) struct Fields {
+pub(crate) struct Fields {
     done: Vec<Field>,
     current: Field,
     /// None where words are not split, as in an assignment.
@@ -95,9 +94,9 @@ impl Fields {
     }
 }
 
-impl Analyser {
+impl Analyser<'_> {
     /// The arguments that one written word becomes.
-    pub(super) fn fields(&mut self, word: &[Part], context: &Context) -> Vec<Value> {
+    pub(crate) fn fields(&mut self, word: &[Part], context: &Context) -> Vec<Value> {
         let separators = Some(self.scope.known("IFS").unwrap_or(BLANKS).chars().take(16).collect());
         let mut fields = Fields { separators, ..Fields::default() };
         let expanded = self.braces(word);
@@ -124,19 +123,19 @@ impl Analyser {
         values
     }
 
-    pub(super) fn unsplit(&mut self, word: &[Part], context: &Context) -> Field {
+    pub(crate) fn unsplit(&mut self, word: &[Part], context: &Context) -> Field {
         let mut fields = Fields::default();
         self.expand(word, false, &mut fields, context);
         fields.current
     }
 
     /// The word as one string, with no splitting or globs.
-    pub(super) fn text(&mut self, word: &[Part], context: &Context) -> Value {
+    pub(crate) fn text(&mut self, word: &[Part], context: &Context) -> Value {
         self.unsplit(word, context).value
     }
 
     /// `splits_bare` is for the default in `${name:-a b}`, whose own blanks separate words.
-    pub(super) fn expand(
+    pub(crate) fn expand(
         &mut self,
         word: &[Part],
         splits_bare: bool,
@@ -241,7 +240,7 @@ impl Analyser {
     }
 
     /// Arithmetic that assigns may change any variable that it names.
-    pub(super) fn forget_computed(&mut self, expression: &str) {
+    pub(crate) fn forget_computed(&mut self, expression: &str) {
         if ["=", "++", "--"].iter().any(|operator| expression.contains(operator)) {
             for name in expression.split(|character: char| !character.is_alphanumeric() && character != '_') {
                 self.scope.forget(name);

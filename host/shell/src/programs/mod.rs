@@ -1,67 +1,66 @@
 //! Decides what a command with resolved words does, and follows those that run others.
 
 mod batches;
-pub(super) mod options;
 mod shells;
 mod table;
 mod wrappers;
 
-use super::Analyser;
-use super::state::{Context, Stream};
-use super::value::{Value, is_hole};
-use options::listed;
+use crate::analyser::Analyser;
+use crate::state::{Context, Stream};
+use crate::value::{Value, is_hole};
 
-const SHELLS: &str = "sh bash zsh dash ksh ash mksh rbash fish csh tcsh";
+const SHELLS: &[&str] = &["sh", "bash", "zsh", "dash", "ksh", "ash", "mksh", "rbash", "fish", "csh", "tcsh"];
 
-impl Analyser {
+impl Analyser<'_> {
     /// Runs a command that may be one of the shell's functions.
-    pub(super) fn run_in_shell(&mut self, words: &[Value], context: &Context) -> Stream {
+    pub(crate) fn run_in_shell(&mut self, words: &[Value], context: &Context) -> Stream {
         let Some((name, arguments)) = words.split_first() else { return Stream::silent() };
         let Some(body) = self.scope.functions.get(&name.text).cloned() else {
             return self.run(words, context);
         };
         // The definition may have been in a branch, so the name is also reported as a program.
-        let index = self.emit(words, context);
+        let index = self.add_command(words, context);
         let mut output =
             self.with_environment(context.clone(), |this, inner| this.call(&body, Some(arguments), inner));
         output.from.push(index);
         output
     }
 
-    pub(super) fn run(&mut self, words: &[Value], context: &Context) -> Stream {
+    pub(crate) fn run(&mut self, words: &[Value], context: &Context) -> Stream {
         self.spend(words.iter().map(Value::weight).sum());
         self.deeper(|this| {
             let Some((first, arguments)) = words.split_first() else { return Stream::silent() };
             let program = this.program(first);
             if let Some(call) = wrappers::recognise(&program, arguments) {
-                return this.wrapped(&program, &call, words, context);
+                return this.run_wrapper(&program, &call, words, context);
             }
             match program.as_str() {
                 "xargs" | "gxargs" => this.xargs(words, context),
                 "parallel" => this.parallel(words, context),
-                _ => this.reported(&program, words, context),
+                _ => this.run_program(&program, words, context),
             }
         })
     }
 
-    fn reported(&mut self, program: &str, words: &[Value], context: &Context) -> Stream {
+    /// Adds the command to the analysis, and works out what else it does.
+    fn run_program(&mut self, program: &str, words: &[Value], context: &Context) -> Stream {
         let Some((first, arguments)) = words.split_first() else { return Stream::silent() };
-        let index = self.emit(words, context);
+        let index = self.add_command(words, context);
         let mut output = match program {
-            _ if listed(SHELLS, program) => self.shell(index, words, context),
+            _ if SHELLS.contains(&program) => self.shell(index, words, context),
             "eval" => self.eval(index, words, context),
             "source" | "." => self.source(index, words, context),
             "find" | "gfind" => self.find(words, context),
             "fd" | "fdfind" => self.fd(words, context),
             // An unknown first word, as in `$SUDO rm`, may be empty or a wrapper.
             "" if first.text.chars().all(is_hole) && arguments.first().is_some_and(is_program_name) => {
-                let inner = self.inside(std::slice::from_ref(first), context);
+                let inner = self.context_inside(std::slice::from_ref(first), context);
                 Stream { text: None, ..self.subshell(|this| this.run(arguments, &inner)) }
             }
             _ if self.builtin(program, arguments, index, context) => return Stream::silent(),
-            _ => match self.printed(program, arguments, context) {
+            _ => match self.known_output(program, arguments, context) {
                 Some(text) if self.spend(text.len()) => Stream { text: Some(text.into()), from: Vec::new() },
-                _ => self.written_program(words, context),
+                _ => self.run_written_script(words, context),
             },
         };
         output.from.push(index);
@@ -69,14 +68,14 @@ impl Analyser {
     }
 
     /// The context of a command that `wrapper` runs.
-    fn inside(&mut self, wrapper: &[Value], context: &Context) -> Context {
+    fn context_inside(&mut self, wrapper: &[Value], context: &Context) -> Context {
         let mut inner = context.clone();
         inner.wrappers.push(wrapper.iter().map(|word| self.display(&word.text)).collect());
         inner
     }
 
     /// Marks a command whose script is not wholly known. False if none of it is.
-    pub(super) fn note_script(&mut self, index: u32, script: &Value) -> bool {
+    pub(crate) fn note_script(&mut self, index: u32, script: &Value) -> bool {
         if script.known().is_none() {
             let word = self.word(script);
             if let Some(command) = self.commands.get_mut(index as usize) {

@@ -171,12 +171,30 @@ fn url_passwords(text: &str) -> impl Iterator<Item = Range<usize>> {
     })
 }
 
+/// How the name of a secret ends, in lower case and without punctuation.
+const SECRET_ENDINGS: &[&str] = &[
+    "password",
+    "passwd",
+    "passphrase",
+    "secret",
+    "token",
+    "apikey",
+    "accesskey",
+    "secretkey",
+    "privatekey",
+    "signingkey",
+    "encryptionkey",
+    "masterkey",
+    "credential",
+    "credentials",
+    "authorization",
+    "cookie",
+];
+
 fn is_secret_name(name: &str) -> bool {
     let mut squeezed = name.to_ascii_lowercase();
     squeezed.retain(|letter| letter.is_ascii_alphanumeric());
-    let endings = "password passwd passphrase secret token apikey accesskey secretkey privatekey signingkey \
-                   encryptionkey masterkey credential credentials authorization cookie";
-    endings.split(' ').any(|ending| squeezed.ends_with(ending))
+    SECRET_ENDINGS.iter().any(|ending| squeezed.ends_with(*ending))
         || ["_KEY", "_PASS", "_PWD", "_PAT", "_AUTH", "_auth"].iter().any(|ending| name.ends_with(ending))
 }
 

@@ -68,14 +68,19 @@ def seed(kind: str, *fields: str) -> bytes:
     return f"{kind}\n".encode() + "\0".join(fields).encode()
 
 
+def paths(glob: str) -> list[Path]:
+    """Fails if nothing matches, or moving a file would quietly drop its seeds."""
+    return list(ROOT.glob(glob)) or sys.exit(f"fuzz/seeds.py: no file matches {glob}")
+
+
 def cases() -> list[dict[str, Any]]:
-    lines = [line for path in ROOT.glob("tests/cases/*.jsonl") for line in path.read_bytes().splitlines()]
+    lines = [line for path in paths("tests/cases/*.jsonl") for line in path.read_bytes().splitlines()]
     return [json.loads(line) for line in lines]
 
 
 def shell() -> Iterator[bytes]:
     yield from (case["input"]["command"].encode() for case in cases() if case["tool"] == "Bash")
-    yield from (text.encode() for text in literals("host/src/shell/tests.rs"))
+    yield from (text.encode() for text in literals("host/shell/src/tests.rs"))
 
 
 def guards() -> Iterator[bytes]:
@@ -110,7 +115,7 @@ def component() -> bytes:
 
 
 def agent_input() -> Iterator[bytes]:
-    yield from (b"payload\n" + path.read_bytes() for path in ROOT.glob("tests/fixtures/payloads/*.json"))
+    yield from (b"payload\n" + path.read_bytes() for path in paths("tests/fixtures/payloads/*.json"))
     yield seed("payload", r'{"tool_name": "a", "tool_input": {"path": "\ud83d \ud83d\ude00"}}')
     yield seed("patch", "one\r\ntwo\r\nthree\r\n", PATCH)
     notebook = json.dumps({"cells": [{"id": "one", "source": ["a"]}, {"source": ["b"]}]})
@@ -122,10 +127,10 @@ def agent_input() -> Iterator[bytes]:
             yield seed("edit", f"one\n{call['old_string']}\ntwo\n", call["old_string"], call["new_string"])
         elif case["tool"] == "Write":
             yield seed("text", call["content"])
-    yield from (seed("text", text) for text in literals("plugins/credentials/src/lib.rs"))
+    yield from (seed("text", text) for text in literals("libraries/credentials/src/text.rs"))
     yield seed("text", f"é\x1b[2J\r\nAKIA{'Q7' * 8} ghp_{'Q7' * 18} -----BEGIN PRIVATE KEY-----\n{'Q7' * 20}")
     yield b"component\n" + component()
-    yield from (b"manifest\n" + path.read_bytes() for path in ROOT.glob("plugins/*/plugin.toml"))
+    yield from (b"manifest\n" + path.read_bytes() for path in paths("plugins/*/plugin.toml"))
     for text in ("localhost:5000/a/b:1.0", "[::1]/a", f"docker.io/a@sha256:{'0' * 64}", "v1.2.3-rc.1_build.5"):
         yield seed("reference", text)
 
@@ -152,13 +157,13 @@ def json_output(parser: dict[str, Any]) -> str:
 
 
 def plugin_input() -> Iterator[bytes]:
-    for page in ROOT.glob("docs/*.md"):
+    for page in paths("docs/*.md"):
         yield from (seed("pack", pack) for pack in re.findall(r"(?s)\n(version: 1\n.*?)```", page.read_text("utf-8")))
     yield from (seed("pack", text) for text in literals("plugins/rules/src/tests.rs") if ":" in text)
     yield from (seed("pattern", written, text) for written, text in PATTERNS.items())
     yield seed("coverage", "go-test", "mode: set\nm/a.go:1.24,3.2 1 0\nm/a.go:3.1,5.9 2 1\n")
     yield seed("coverage", "jest", "SF:src/b.py\nDA:1,2,abc\nDA:3,0\nend_of_record\n")
-    for part in ROOT.glob("plugins/checks/plugin.d/*.toml"):
+    for part in paths("plugins/checks/plugin.d/*.toml"):
         for name, tool in tomllib.loads(part.read_text("utf-8"))["defaults"]["tools"].items():
             for parser in tool.get("findings") or []:
                 yield seed("output", name, PRINTED if "pattern" in parser else json_output(parser))
@@ -168,7 +173,7 @@ def plugin_input() -> Iterator[bytes]:
 
 def literals(glob: str) -> list[str]:
     """The strings in Rust or TOML files, closely enough for seeds."""
-    texts = [path.read_text("utf-8").replace("'\"'", "") for path in ROOT.glob(glob)]
+    texts = [path.read_text("utf-8").replace("'\"'", "") for path in paths(glob)]
     found = [body for text in texts for body in re.findall(r'(?s)"((?:[^"\\]|\\.)*)"', text)]
     return [re.sub(r'\\(["\\n])', lambda escape: escape[1].replace("n", "\n"), body) for body in found]
 
@@ -180,9 +185,12 @@ def dictionary(globs: list[str]) -> str:
 
 
 TARGETS = {
-    "shell": (shell, ["host/src/shell/**/*.rs"]),
-    "guards": (guards, ["plugins/guards/src/**/*.rs", "plugins/dependencies/src/**/*.rs"]),
-    "agent_input": (agent_input, ["host/src/agents/*.rs", "host/src/manifest/*.rs", "plugins/credentials/src/*.rs"]),
+    "shell": (shell, ["host/shell/src/**/*.rs"]),
+    "guards": (guards, ["plugins/guards/src/**/*.rs", "plugins/dependencies/src/**/*.rs", "libraries/*/src/*.rs"]),
+    "agent_input": (
+        agent_input,
+        ["host/agents/src/**/*.rs", "host/policy/src/*.rs", "libraries/credentials/src/*.rs"],
+    ),
     "plugin_input": (plugin_input, ["plugins/rules/src/*.rs", "plugins/checks/src/*.rs", "plugins/learn/src/*.rs"]),
 }
 

@@ -10,8 +10,6 @@ use sha2::{Digest, Sha256};
 /// Lists the built-in plugins with their digests, so that no hook has to hash them.
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=builtin");
-    // `include_dir` does not notice new files.
-    println!("cargo::rerun-if-changed=assets");
     let mut files: Vec<_> =
         fs::read_dir("builtin")?.map(|entry| Ok(entry?.path())).collect::<std::io::Result<_>>()?;
     files.retain(|file| file.extension().is_some_and(|extension| extension == "wasm"));

@@ -12,14 +12,16 @@ if [[ -d $WASM_SYSROOT ]]; then
   export CARGO_TARGET_WASM32_WASIP2_RUSTFLAGS="--sysroot $WASM_SYSROOT"
 fi
 
+# `build_guest PACKAGE [CARGO_OPTION...]`. The crate type is given here, so that a plugin can also be a dependency.
 # Panic messages name source files, and a guest that is committed must not name the folders it was built in.
-build_guests() {
+build_guest() {
   local flags=("--remap-path-prefix=$ROOT=.") registry commit
   cargo fetch --quiet --locked --manifest-path "$ROOT/Cargo.toml" --target wasm32-wasip2
   for registry in "${CARGO_HOME:-$HOME/.cargo}"/registry/src/*; do flags+=("--remap-path-prefix=$registry=crates"); done
   # With the rust-src component, the compiler names that copy of the standard library.
   commit=$(rustc -vV | sed -n 's/^commit-hash: //p')
   flags+=("--remap-path-prefix=$(rustc --print sysroot)/lib/rustlib/src/rust=/rustc/$commit")
-  cargo build --locked --profile plugin --manifest-path "$ROOT/Cargo.toml" --target wasm32-wasip2 \
-    --config "target.wasm32-wasip2.rustflags=[$(printf '"%s",' "${flags[@]}")]" "$@"
+  cargo rustc --locked --profile plugin --manifest-path "$ROOT/Cargo.toml" --target wasm32-wasip2 \
+    --config "target.wasm32-wasip2.rustflags=[$(printf '"%s",' "${flags[@]}")]" \
+    --lib --crate-type cdylib --package "$@"
 }

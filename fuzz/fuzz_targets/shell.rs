@@ -4,7 +4,7 @@
 
 use std::path::Path;
 
-use tenter_sdk::shell::{Analysis, SimpleCommand};
+use tenter_shell::{Analysis, SimpleCommand};
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let Ok(text) = str::from_utf8(input) else { return };
@@ -16,7 +16,7 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
 
 /// In a real folder, so that globs have something to match.
 fn analyse(line: &str) -> Analysis {
-    fuzz_shell::analyse(line, Path::new(env!("CARGO_MANIFEST_DIR")))
+    tenter_fuzz::analyse(line, Path::new(env!("CARGO_MANIFEST_DIR")))
 }
 
 /// What the WIT promises to plugins.
@@ -54,7 +54,7 @@ fn stays_one_word_when_quoted(text: &str) {
     let direct = format!("x {} \"{escaped}\"", single(text));
     for line in [format!("bash -c {}", single(&direct)), direct] {
         let command = only_run_of_x(&line);
-        let arguments: Vec<&str> = command.arguments().iter().map(|word| word.text.as_str()).collect();
+        let arguments: Vec<&str> = command.words.iter().skip(1).map(|word| word.text.as_str()).collect();
         assert_eq!(arguments, [text, text], "{line}");
     }
 }

@@ -7,6 +7,7 @@ use std::fs;
 use std::path::Path;
 
 use serde_json::Value;
+use tenter_shell::{Analysis, LocalDisk, Surroundings};
 
 /// The kind of an input, and the bytes after it.
 pub fn kind(input: &[u8]) -> Option<(&str, &[u8])> {
@@ -26,6 +27,12 @@ pub fn manifest(plugin: &str) -> Value {
     let texts = [folder.join("plugin.toml")].into_iter().chain(parts).map(fs::read_to_string);
     let text: String = texts.collect::<Result<_, _>>().expect("the manifest is in the checkout");
     toml::from_str(&text).expect("the manifest is TOML")
+}
+
+/// Runs nothing. A glob in the line lists the names in real folders.
+pub fn analyse(line: &str, folder: &Path) -> Analysis {
+    let (home, temp) = (Path::new("/home/user"), Path::new("/tmp"));
+    tenter_shell::analyse(line, &Surroundings { folder, home, temp, disk: &LocalDisk })
 }
 
 /// Layout, line endings and escapes may differ between the two texts.

@@ -1,31 +1,22 @@
 //! Payloads, patches and edits. Guards judge the proposed text, so no added text may be missing from it.
 
-#[path = "../../../host/src/agents/edits.rs"]
-mod edits;
-#[path = "../../../host/src/agents/patch.rs"]
-mod patch;
-#[path = "../../../host/src/agents/payload.rs"]
-mod payload;
-
 use serde_json::{Value, json};
+use tenter_core::event::{Call, Change};
 use tenter_fuzz::assert_words_are_in;
-
-use crate::event::{Call, Change, Event, EventKind, Tool};
-use edits::Replacement;
 
 pub fn read_payload(bytes: &[u8]) {
     let plain = serde_json::from_slice::<Value>(bytes).ok().filter(Value::is_object);
-    let Ok((value, raw)) = payload::parse(bytes.to_vec()) else {
-        return assert_eq!(plain, None, "a JSON object was refused");
-    };
-    assert!(plain.is_none_or(|plain| plain == value), "valid JSON was changed");
-    assert_eq!(serde_json::from_str::<Value>(&raw).ok().as_ref(), Some(&value));
-    let read = payload::with_call(Event::new(EventKind::BeforeTool, "/".into()), value, |call| {
-        payload::unknown(call, Tool::Mcp);
-        Ok(())
-    });
-    if let Ok(event) = read {
-        assert!(event.call.is_some_and(|call| call.input.is_object()));
+    match tenter_agents::receive(None, bytes.to_vec()).1 {
+        Ok(Some(event)) => {
+            let raw: Value = serde_json::from_str(&event.raw).expect("plugins get JSON");
+            assert!(plain.is_none_or(|plain| plain == raw), "valid JSON was changed");
+            assert!(event.call.is_none_or(|call| call.input.is_object()));
+        }
+        Ok(None) => {}
+        Err(error) => {
+            let is_about_syntax = error.message().starts_with("cannot read the hook's input: it is not");
+            assert!(plain.is_none() || !is_about_syntax, "a JSON object was refused");
+        }
     }
 }
 
@@ -38,8 +29,10 @@ pub fn apply_patch(present: &str, patch: &str) {
 
 pub fn edit(present: &str, old: &str, new: &str) {
     for everywhere in [false, true] {
-        let change = edits::replace(vec![Replacement { old: old.into(), new: new.into(), everywhere }]);
-        assert_words_are_in(new, &proposed(&change, present));
+        let input =
+            json!({ "file_path": "f", "old_string": old, "new_string": new, "replace_all": everywhere });
+        let call = call_of("claude", "Edit", input).expect("the edit is whole");
+        assert_words_are_in(new, &proposed(&call.edits[0].change, present));
     }
     assert_words_are_in(new, &updated(present, old, new));
     if !present.contains('\r') && !new.contains('\r') {
@@ -49,12 +42,20 @@ pub fn edit(present: &str, old: &str, new: &str) {
 }
 
 pub fn edit_notebook(present: &str, input: &str) {
-    let Ok(input) = serde_json::from_str::<Value>(input) else { return };
-    let Ok(change) = edits::notebook(&input) else { return };
-    let notebook = proposed(&change, present);
-    if payload::text(&input, "edit_mode") != Some("delete") {
-        assert_words_are_in(payload::text(&input, "new_source").unwrap_or_default(), &notebook);
+    let Ok(mut input @ Value::Object(_)) = serde_json::from_str::<Value>(input) else { return };
+    input["notebook_path"] = "f".into();
+    let Some(call) = call_of("claude", "NotebookEdit", input) else { return };
+    let notebook = proposed(&call.edits[0].change, present);
+    if call.input["edit_mode"] != "delete" {
+        assert_words_are_in(call.input["new_source"].as_str().unwrap_or_default(), &notebook);
     }
+}
+
+/// None if tenter refuses to read it.
+fn call_of(agent: &str, tool: &str, input: Value) -> Option<Call> {
+    let payload =
+        json!({ "hook_event_name": "PreToolUse", "cwd": "/", "tool_name": tool, "tool_input": input });
+    tenter_agents::receive(tenter_agents::known::named(agent), payload.to_string().into_bytes()).1.ok()??.call
 }
 
 /// The text after a patch of one hunk.
@@ -66,9 +67,8 @@ fn updated(present: &str, old: &str, new: &str) -> String {
 
 /// The text of each file of the patch, if each held `present`.
 fn patched(present: &str, patch: &str) -> Vec<String> {
-    let mut call = Call::new(Tool::Other, "apply_patch", json!({ "command": patch }));
-    let result = patch::describe(&mut call);
-    assert_eq!(result.is_err(), call.edits.is_empty());
+    let Some(call) = call_of("codex", "apply_patch", json!({ "command": patch })) else { return Vec::new() };
+    assert!(!call.edits.is_empty());
     call.edits.iter().map(|edit| proposed(&edit.change, present)).collect()
 }
 

@@ -1,13 +1,6 @@
 //! References to plugins in OCI registries. Only addresses are made here; none is contacted.
 
-#[path = "../../../host/src/sharing/oci/reference.rs"]
-mod reference;
-
-use reference::{Reference, tag_of, version_of};
-
-// The included file takes these from its parent.
-const DOCKER_HUB: &str = "docker.io";
-const DOCKER_HUB_API: &str = "registry-1.docker.io";
+use tenter_sharing::oci::{Reference, tag_of, version_of};
 
 pub fn read_reference(text: &str) {
     if let Some(version) = version_of(text) {

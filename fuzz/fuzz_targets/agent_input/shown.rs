@@ -1,11 +1,8 @@
 //! Text on its way to a terminal or the log.
 
-#[path = "../../../host/src/audit/redaction.rs"]
-mod redaction;
-
+use tenter_core::text::{excerpt, json_safe, one_line, printable, shorten};
 use tenter_credentials as credentials;
-
-use crate::text::{excerpt, json_safe, one_line, printable, shorten};
+use tenter_dispatch::audit;
 
 pub fn show(text: &str) {
     is_escaped(text);
@@ -32,7 +29,7 @@ fn is_cut_to_length(text: &str) {
 }
 
 fn has_its_credentials_masked(text: &str) {
-    let (masked, logged) = (credentials::redact(text), redaction::redacted(text, 100));
+    let (masked, logged) = (credentials::redact(text), audit::redacted(text, 100));
     let mut done = 0;
     for found in credentials::find(text) {
         assert!(done <= found.range.start && !found.range.is_empty(), "{found:?}");

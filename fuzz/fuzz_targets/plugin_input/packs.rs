@@ -1,11 +1,10 @@
 //! Rule packs and their patterns.
 
-use crate::pack;
-use crate::pattern::Pattern;
+use tenter_rules::{Pattern, parse_pack};
 
 /// A pack that loads must not fail later, at a call.
 pub fn read(text: &str) {
-    let Ok(pack) = pack::parse(text) else { return };
+    let Ok(pack) = parse_pack(text) else { return };
     for rule in &pack.rules {
         let patterns: Vec<&Pattern> = [&rule.tool, &rule.command, &rule.path].into_iter().flatten().collect();
         assert!(!patterns.is_empty(), "{} has nothing to match", rule.id);

@@ -1,11 +1,8 @@
 //! What the tools of the checks plugin print and write, read with the parsers of its real manifest.
 
+use tenter_checks::{Job, Settings, Stage, problems_in_output, tail_of_output};
 use tenter_sdk::process::Output;
 use tenter_sdk::testing::FakeHost;
-
-use crate::plan::Job;
-use crate::settings::{Settings, Stage};
-use crate::{coverage, output};
 
 const SOURCES: [&str; 2] = ["a.go", "src/b.py"];
 const OUT: &str = "/tmp/scratch";
@@ -31,8 +28,14 @@ pub fn read_coverage(tool: &str, report: &str) {
     project().install();
     // Go is the language with a `module`, which an lcov report does not need.
     let read = |report: &str| {
-        coverage::read(&settings().languages["go"], &source, report, "", &SOURCES.map(String::from))
-            .expect("any report can be read")
+        tenter_checks::read_coverage(
+            &settings().languages["go"],
+            &source,
+            report,
+            "",
+            &SOURCES.map(String::from),
+        )
+        .expect("any report can be read")
     };
     let files = read(report);
     let is_code = |number: &u32| [1, 3, 5].contains(number);
@@ -57,11 +60,11 @@ pub fn read_output(tool: &str, text: &str) {
     let printed =
         Output { status: Some(1), timed_out: false, stdout: text.into(), stderr: Vec::new(), duration_ms: 0 };
     let is_project_file = |path: &str| SOURCES.contains(&path) || path == "go.mod";
-    for problem in output::problems(&job, &tool, &printed, OUT).expect("any output can be read") {
+    for problem in problems_in_output(&job, &tool, &printed, OUT).expect("any output can be read") {
         let finding = problem.finding;
         assert!(!finding.rule.is_empty(), "{finding:?}");
         assert!(finding.path.as_deref().is_none_or(is_project_file), "{finding:?}");
         assert!(finding.line.is_none_or(|line| line > 0 && finding.path.is_some()), "{finding:?}");
     }
-    tenter_fuzz::assert_words_are_in(&output::tail(&printed), text);
+    tenter_fuzz::assert_words_are_in(&tail_of_output(&printed), text);
 }

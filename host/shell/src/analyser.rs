@@ -53,7 +53,7 @@ pub(crate) struct Analyser<'a> {
 }
 
 impl<'a> Analyser<'a> {
-    pub fn new(line_length: usize, surroundings: &Surroundings<'a>) -> Self {
+    pub(crate) fn new(line_length: usize, surroundings: &Surroundings<'a>) -> Self {
         let text = |path: &Path| path.to_string_lossy().into_owned();
         let mut scope = Scope::new(Some(text(surroundings.folder)), &text(surroundings.home));
         scope.set("TMPDIR", vec![Value::from(text(surroundings.temp))]);
@@ -79,14 +79,14 @@ impl<'a> Analyser<'a> {
         }
     }
 
-    pub fn complain(&mut self, problem: &str) {
+    pub(crate) fn complain(&mut self, problem: &str) {
         if !self.problems.iter().any(|known| known == problem) {
             self.problems.push(problem.to_owned());
         }
     }
 
     /// False once the line has had all the work that it may have.
-    pub fn spend(&mut self, work: usize) -> bool {
+    pub(crate) fn spend(&mut self, work: usize) -> bool {
         self.work = self.work.saturating_add(work);
         let within = self.work <= self.allowed_work && self.commands.len() < MAX_COMMANDS;
         if !within {
@@ -96,7 +96,7 @@ impl<'a> Analyser<'a> {
     }
 
     /// Every recursion passes through here.
-    pub fn deeper<T: Default>(&mut self, walk: impl FnOnce(&mut Self) -> T) -> T {
+    pub(crate) fn deeper<T: Default>(&mut self, walk: impl FnOnce(&mut Self) -> T) -> T {
         if self.depth >= MAX_DEPTH {
             self.complain("the line is too deeply nested to follow");
             return T::default();
@@ -110,7 +110,7 @@ impl<'a> Analyser<'a> {
         result
     }
 
-    pub fn script(&mut self, text: &str, context: &Context) -> Stream {
+    pub(crate) fn script(&mut self, text: &str, context: &Context) -> Stream {
         if !self.spend(text.len()) {
             return Stream::default();
         }

@@ -29,7 +29,7 @@ impl Field {
             || (marks.any(|mark| *mark == b'[') && marks.any(|mark| *mark == b']'))
     }
 
-    pub fn pattern(&self) -> String {
+    pub(crate) fn pattern(&self) -> String {
         let piece = |(at, character): (usize, char)| match self.wildcards.binary_search(&at) {
             Ok(_) => character.to_string(),
             Err(_) => Pattern::escape(&character.to_string()),
@@ -82,7 +82,7 @@ impl Fields {
         }
     }
 
-    pub fn push_values(&mut self, values: &[Value], quoted: bool) {
+    pub(crate) fn push_values(&mut self, values: &[Value], quoted: bool) {
         for (position, value) in values.iter().enumerate() {
             match self.separators {
                 _ if position == 0 => {}

@@ -23,7 +23,7 @@ pub(crate) struct Scope {
 }
 
 impl Scope {
-    pub fn new(folder: Option<String>, home: &str) -> Self {
+    pub(crate) fn new(folder: Option<String>, home: &str) -> Self {
         let mut scope = Self::default();
         scope.set("HOME", vec![home.into()]);
         scope.set("IFS", vec![BLANKS.into()]);
@@ -31,30 +31,30 @@ impl Scope {
         scope
     }
 
-    pub fn set(&mut self, name: &str, values: Vec<Value>) {
+    pub(crate) fn set(&mut self, name: &str, values: Vec<Value>) {
         self.variables.insert(name.into(), values.into());
     }
 
-    pub fn forget(&mut self, name: &str) {
+    pub(crate) fn forget(&mut self, name: &str) {
         self.variables.remove(name);
     }
 
-    pub fn restore(&mut self, name: &str, earlier: &Self) {
+    pub(crate) fn restore(&mut self, name: &str, earlier: &Self) {
         match earlier.variables.get(name) {
             Some(values) => self.variables.insert(name.into(), Rc::clone(values)),
             None => self.variables.remove(name),
         };
     }
 
-    pub fn value(&self, name: &str) -> Option<&Value> {
+    pub(crate) fn value(&self, name: &str) -> Option<&Value> {
         self.variables.get(name)?.first()
     }
 
-    pub fn known(&self, name: &str) -> Option<&str> {
+    pub(crate) fn known(&self, name: &str) -> Option<&str> {
         self.value(name)?.known()
     }
 
-    pub fn enter(&mut self, folder: Option<String>) {
+    pub(crate) fn enter(&mut self, folder: Option<String>) {
         for (name, value) in [("OLDPWD", self.folder.take()), ("PWD", folder.clone())] {
             match value {
                 Some(value) => self.set(name, vec![value.into()]),
@@ -65,7 +65,7 @@ impl Scope {
     }
 
     /// Keeps what holds whichever of the two states the shell is in.
-    pub fn merge(&mut self, other: &Self) {
+    pub(crate) fn merge(&mut self, other: &Self) {
         self.variables.retain(|name, values| {
             other.variables.get(name).is_some_and(|others| Rc::ptr_eq(values, others) || *values == *others)
         });
@@ -84,12 +84,12 @@ impl Scope {
         }
     }
 
-    pub fn agrees_with(&self, other: &Self) -> bool {
+    pub(crate) fn agrees_with(&self, other: &Self) -> bool {
         self.folder == other.folder && self.variables == other.variables
     }
 
     /// Roughly the cost of a copy.
-    pub fn weight(&self) -> usize {
+    pub(crate) fn weight(&self) -> usize {
         let named = self.exported.len() + self.functions.len() + self.aliases.len();
         8 * (self.variables.len() + named + self.folder_stack.len())
             + self.folder.as_ref().map_or(0, String::len)
@@ -104,11 +104,11 @@ pub(crate) struct Stream {
 }
 
 impl Stream {
-    pub fn silent() -> Self {
+    pub(crate) fn silent() -> Self {
         Self { text: Some("".into()), from: Vec::new() }
     }
 
-    pub fn is_silent(&self) -> bool {
+    pub(crate) fn is_silent(&self) -> bool {
         self.text.as_deref() == Some("")
     }
 }
@@ -129,12 +129,12 @@ pub(crate) struct Context {
 }
 
 impl Context {
-    pub fn read_from(&mut self, input: Stream) {
+    pub(crate) fn read_from(&mut self, input: Stream) {
         (self.input, self.input_file) = (input, None);
         self.input_sources.clear();
     }
 
-    pub fn input_value(&self) -> Option<Value> {
+    pub(crate) fn input_value(&self) -> Option<Value> {
         let text = self.input.text.as_deref().filter(|text| !text.is_empty())?;
         Some(Value { sources: self.input_sources.clone(), ..Value::from(text) })
     }

@@ -55,16 +55,16 @@ impl From<&str> for Value {
 }
 
 impl Value {
-    pub fn known(&self) -> Option<&str> {
+    pub(crate) fn known(&self) -> Option<&str> {
         is_known(&self.text).then_some(self.text.as_str())
     }
 
     /// Other text from the same commands.
-    pub fn with_text(&self, text: &str) -> Self {
+    pub(crate) fn with_text(&self, text: &str) -> Self {
         Self { sources: self.sources.clone(), ..Self::from(text) }
     }
 
-    pub fn join(values: &[Self], separator: &str) -> Self {
+    pub(crate) fn join(values: &[Self], separator: &str) -> Self {
         let texts: Vec<&str> = values.iter().map(|value| value.text.as_str()).collect();
         let mut sources: Vec<u32> = values.iter().flat_map(|value| value.sources.iter().copied()).collect();
         sources.sort_unstable();
@@ -73,17 +73,17 @@ impl Value {
     }
 
     /// The one word that a redirection expects. A single word keeps its glob.
-    pub fn join_fields(mut values: Vec<Self>) -> Self {
+    pub(crate) fn join_fields(mut values: Vec<Self>) -> Self {
         if values.len() == 1 { values.pop().unwrap_or_default() } else { Self::join(&values, " ") }
     }
 
     /// Shell text that expands to this value.
-    pub fn quoted(&self) -> String {
+    pub(crate) fn quoted(&self) -> String {
         if self.glob { self.text.clone() } else { format!("'{}'", self.text.replace('\'', r"'\''")) }
     }
 
     /// Roughly the cost of a copy.
-    pub fn weight(&self) -> usize {
+    pub(crate) fn weight(&self) -> usize {
         64 + self.text.len() + 4 * self.sources.len()
     }
 }

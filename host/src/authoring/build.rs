@@ -6,17 +6,20 @@ use std::path::{Path, PathBuf};
 use jsonschema::ValidationError;
 use jsonschema::error::ValidationErrorKind;
 use serde_json::Value;
+use tenter_core::digest::Digest;
+use tenter_core::disk;
+use tenter_core::error::{Context, Error, Result};
+use tenter_core::folders::Folders;
+use tenter_core::project::locate;
+use tenter_core::toml_file::TomlFile;
+use tenter_policy::{Manifest, carried, component, parse_manifest};
+use tenter_runtime::prepare;
 
-use super::toolchains::Build;
-use super::{Language, inspect, toml_files};
-use crate::cli::console;
-use crate::digest::Digest;
-use crate::error::{Context, Error, Result};
-use crate::folders::Folders;
-use crate::manifest::{Manifest, component};
-use crate::sharing::carried;
-use crate::toml_file::TomlFile;
-use crate::{disk, runtime, workspace};
+use super::toml_files;
+use crate::authoring::toolchains::Language;
+use crate::authoring::toolchains::driver::Build;
+use crate::catalog::{CATALOG, installed_here, plain_options, read_manifest};
+use crate::console;
 
 /// Folders at the top of a plugin whose files do not go into the component.
 const NOT_SOURCES: [&str; 4] = ["dist", "node_modules", "target", "tests"];
@@ -31,7 +34,7 @@ pub(crate) struct PluginFolder {
 impl PluginFolder {
     pub fn open(path: &Path) -> Result<Self> {
         let file = manifest_file(path)?;
-        let manifest = Manifest::parse(&file)?;
+        let manifest = parse_manifest(&file, &CATALOG)?;
         check_settings(&manifest, &file)?;
         Ok(Self { path: path.to_owned(), manifest, manifest_text: file.text })
     }
@@ -42,21 +45,21 @@ impl PluginFolder {
 
     /// Writes the product, from `component` if another toolchain has made one. A failure leaves the old one.
     pub fn build(&self, component: Option<&Path>) -> Result<()> {
-        let (project, folders) = workspace::locate()?;
-        carried::check_carried_policy(&self.manifest, &project, &folders)?;
-        carried::likely_typos(&self.manifest).iter().for_each(console::warn);
+        let (project, folders) = locate()?;
+        carried::check_carried_policy(&self.manifest, &project, &folders, &plain_options())?;
+        carried::likely_typos(&self.manifest, &CATALOG).iter().for_each(console::warn);
         let (bytes, label) = match component {
             Some(file) => (read_component(file)?, file.display().to_string()),
             None => (self.compile(&folders)?, self.manifest.name.clone()),
         };
         let plugin = component::with_manifest(&bytes, &label, &self.manifest_text)?;
-        component::read_manifest(&plugin, &label)?;
+        read_manifest(&plugin, &label)?;
         let progress = console::progress("Checking it against the WIT");
-        runtime::prepare(&plugin, &label, &folders)?;
+        prepare(&plugin, &label, &folders)?;
         drop(progress);
         disk::write(&self.product(), &plugin)?;
         console::say(format_args!("Built {} ({} kB)", self.product().display(), plugin.len().div_ceil(1000)));
-        let installed = inspect::installed().unwrap_or_default();
+        let installed = installed_here().unwrap_or_default();
         let pinned = installed.iter().find(|one| one.name == self.manifest.name);
         if pinned.is_some_and(|one| !one.opened.as_ref().is_ok_and(|one| one.digest == Digest::of(&plugin))) {
             console::warn(format_args!(

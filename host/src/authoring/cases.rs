@@ -1,16 +1,17 @@
 //! A plugin's test cases, as its author writes them in `tests/*.toml`.
 
 use std::collections::BTreeMap;
-use std::path::{Component, Path};
+use std::path::Path;
 
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
+use tenter_core::disk::{path_text, stays_inside};
+use tenter_core::error::Result;
+use tenter_core::toml_file::TomlFile;
 
-use super::expectations::Expectations;
-use crate::disk::path_text;
-use crate::error::Result;
-use crate::toml_file::TomlFile;
+use crate::authoring::expectations::Expectations;
 
+pub(super) const SESSION: &str = "plugin-test";
 const FORMAT: i64 = 1;
 const EVENT_KEYS: &str = "shell, write, read, edited, stop, session-start, prompt, status, tool, command";
 
@@ -89,11 +90,9 @@ impl Case {
         if self.expect == Expectations::default() {
             return Err(format!("`{name}` expects nothing, so it could not fail: add a key under `expect`"));
         }
-        let is_inside = |path: &str| {
-            Path::new(path).components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir))
-        };
+
         let listed = self.files.keys().chain(self.expect.files.keys());
-        match listed.chain(self.changed_files().map(|(path, _)| path)).find(|path| !is_inside(path)) {
+        match listed.chain(self.changed_files().map(|(path, _)| path)).find(|path| !stays_inside(path)) {
             Some(path) => {
                 Err(format!("`{path}` is not inside the project: write a relative path without `..`"))
             }
@@ -109,7 +108,7 @@ impl Case {
     pub fn trigger(&self, root: &Path) -> Result<Trigger<'_>, String> {
         let hook = |event: &str, mut payload: Value| {
             payload["hook_event_name"] = event.into();
-            payload["session_id"] = super::rehearsal::SESSION.into();
+            payload["session_id"] = SESSION.into();
             payload["cwd"] = path_text(root).into();
             for (key, value) in &self.hook {
                 payload[key] = value.clone();

@@ -5,14 +5,14 @@ use std::path::Path;
 
 use serde::Deserialize;
 use serde_json::Value;
+use tenter_core::disk;
+use tenter_core::patterns::one_or_many;
+use tenter_core::text::count;
+use tenter_dispatch::level_name;
+use tenter_policy::RuleVerdict;
+use tenter_runtime::wit::check::{Finding, Level};
 
-use super::rehearsal::Seen;
-use crate::config::RuleVerdict;
-use crate::disk;
-use crate::dispatch::report;
-use crate::patterns::one_or_many;
-use crate::text::count;
-use crate::wit::check::{Finding, Level};
+use crate::authoring::seen::Seen;
 
 #[derive(Default, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
@@ -124,7 +124,7 @@ impl Expectations {
                 Ok(Some(got)) if got == *wanted => {}
                 Ok(Some(got)) => note("files", format!("expected {name} to hold {wanted:?}, got {got:?}")),
                 Ok(None) => note("files", format!("expected the file {name}, and there is none")),
-                Err(error) => note("files", error.message),
+                Err(error) => note("files", error.message()),
             }
         }
         all
@@ -156,7 +156,7 @@ fn compare_findings(wanted: &[ExpectedFinding], got: &[Finding]) -> impl Iterato
         let [wanted_line, got_line] = [wanted.line, got.line].map(|line| line.map(|line| line.to_string()));
         // The last of each row says whether a part of the text is enough.
         let fields = [
-            ("level", Some(report::level_name(level)), Some(report::level_name(got.level)), false),
+            ("level", Some(level_name(level)), Some(level_name(got.level)), false),
             ("rule", wanted.rule.as_deref(), Some(got.rule.as_str()), false),
             ("path", wanted.path.as_deref(), got.path.as_deref(), false),
             ("line", wanted_line.as_deref(), got_line.as_deref(), false),

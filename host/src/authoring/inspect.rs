@@ -3,15 +3,13 @@
 use std::path::Path;
 
 use serde_json::{Value, json};
+use tenter_core::digest::Digest;
+use tenter_core::error::{Error, Result};
+use tenter_core::text::{hang, one_line};
+use tenter_policy::{Grant, Manifest, in_plain_words, requested_grants};
 
-use super::build::{product_if_folder, read_component};
-use crate::config::Config;
-use crate::digest::Digest;
-use crate::error::{Error, Result};
-use crate::grants::{self, Grant};
-use crate::manifest::{Manifest, component};
-use crate::text::{hang, one_line};
-use crate::{builtins, sharing, workspace};
+use crate::authoring::build::{product_if_folder, read_component};
+use crate::catalog::{CATALOG, installed_here, read_manifest};
 
 pub(crate) struct Inspection {
     manifest: Manifest,
@@ -26,13 +24,13 @@ impl Inspection {
     pub fn of(target: &Path) -> Result<Self> {
         let target = &product_if_folder(target)?;
         let name = target.display().to_string();
-        let bytes = match builtins::find(&name) {
+        let bytes = match CATALOG.built_in(&name) {
             _ if target.is_file() => read_component(target)?,
             Some(built_in) => built_in.bytes.to_vec(),
             None => read_installed(&name)?,
         };
-        let manifest = component::read_manifest(&bytes, &name)?;
-        let grants = grants::requested(&manifest, &Value::Object(manifest.defaults.clone()), &[]);
+        let manifest = read_manifest(&bytes, &name)?;
+        let grants = requested_grants(&manifest, &Value::Object(manifest.defaults.clone()), &[], &CATALOG);
         Ok(Self { manifest, digest: Digest::of(&bytes), size: bytes.len(), grants })
     }
 
@@ -44,24 +42,26 @@ impl Inspection {
             fields
         });
         let rules = manifest.rules.iter().map(|rule| json!({ "id": rule.id, "summary": rule.summary }));
-        let hosts_from: Vec<_> = manifest.access.iter().flat_map(|access| &access.hosts_from).collect();
-        let run_from: Vec<_> = manifest.access.iter().flat_map(|access| &access.run_from).collect();
-        json!({
-            "name": manifest.name,
-            "version": manifest.version,
-            "description": manifest.description,
-            "conventions": manifest.conventions,
-            "digest": format!("sha256:{}", self.digest.hex()),
-            "bytes": self.size,
-            "handlers": handlers.collect::<Vec<_>>(),
-            "grants": self.grants,
-            "hosts_from": hosts_from,
-            "run_from": run_from,
-            "rules": rules.collect::<Vec<_>>(),
-            "settings": manifest.settings,
-            "defaults": manifest.defaults,
-            "policy": { "settings": manifest.policy.settings, "rules": manifest.policy.rules },
-        })
+        let mut fields = json!({
+        "name": manifest.name,
+        "version": manifest.version,
+        "description": manifest.description,
+        "conventions": manifest.conventions,
+        "digest": format!("sha256:{}", self.digest.hex()),
+        "bytes": self.size,
+        "handlers": handlers.collect::<Vec<_>>(),
+        "grants": self.grants,
+        });
+        for (key, _) in settings_keys() {
+            fields[key.replace('-', "_")] =
+                manifest.access.iter().flat_map(|access| access.strings(key)).collect();
+        }
+        fields["rule_packs"] = json!(manifest.rule_packs);
+        fields["rules"] = rules.collect();
+        fields["settings"] = json!(manifest.settings);
+        fields["defaults"] = json!(manifest.defaults);
+        fields["policy"] = json!({ "settings": manifest.policy.settings, "rules": manifest.policy.rules });
+        fields
     }
 
     pub fn in_plain_words(&self) -> String {
@@ -93,18 +93,18 @@ impl Inspection {
         let mut from_settings = Vec::new();
         for access in &self.manifest.access {
             let events: Vec<_> = access.on.iter().map(|event| event.in_plain_words()).collect();
-            let hosts = access.hosts_from.iter().map(|pointer| ("connect to the hosts", pointer));
-            for (act, pointer) in
-                hosts.chain(access.run_from.iter().map(|pointer| ("run the commands", pointer)))
-            {
+            let each = settings_keys()
+                .flat_map(|(key, act)| access.strings(key).into_iter().map(move |pointer| (act, pointer)));
+            for (act, pointer) in each {
                 let place = format!("settings.{}{}", self.manifest.name, pointer.replace('/', "."));
                 from_settings.push(format!("{}, it may {act} in {place}", events.join(" and ")));
             }
         }
+        from_settings.extend(self.manifest.rule_packs.iter().map(|_| "it reads the rule packs".into()));
         if self.grants.is_empty() && !from_settings.is_empty() {
             return from_settings;
         }
-        let fixed = grants::in_plain_words(&self.grants);
+        let fixed = in_plain_words(&self.grants, &CATALOG);
         fixed
             .lines()
             .map(|line| line.strip_prefix("  ").unwrap_or(line).to_owned())
@@ -125,25 +125,17 @@ impl Inspection {
     }
 }
 
-/// The project's config is not read, because errors in it send people here.
-pub(super) fn installed() -> Result<Vec<sharing::Installed>> {
-    let (project, folders) = workspace::locate()?;
-    let user = Config::read(&folders.user_config()).ok().flatten();
-    let trust = user.and_then(|config| config.trust).unwrap_or_default();
-    sharing::installed(
-        &sharing::lock::Scope::both(&project, &folders),
-        &folders,
-        &trust,
-        &mut Default::default(),
-    )
+/// The keys of `[[access]]` that point into the settings, each with what the plugin may then do.
+fn settings_keys() -> impl Iterator<Item = (&'static str, &'static str)> {
+    CATALOG.capabilities.iter().filter_map(|kind| kind.from_settings)
 }
 
 fn read_installed(name: &str) -> Result<Vec<u8>> {
-    let all = installed()?;
+    let all = installed_here()?;
     if let Some(found) = all.iter().find(|plugin| plugin.name == name) {
         return read_component(&found.opened.as_ref().map_err(Error::clone)?.path);
     }
-    let mut names: Vec<&str> = builtins::ALL.iter().map(|built_in| built_in.name).collect();
+    let mut names: Vec<&str> = CATALOG.built_ins.iter().map(|built_in| built_in.name).collect();
     names.extend(all.iter().map(|plugin| plugin.name.as_str()));
     let error = Error::new(format_args!("`{name}` is neither a file nor an installed plugin"));
     Err(error.hint(format_args!(

@@ -4,15 +4,17 @@ pub(crate) mod build;
 mod cases;
 mod expectations;
 pub(crate) mod inspect;
+pub(crate) mod pack;
 mod rehearsal;
 pub(crate) mod scaffold;
+mod seen;
 pub(crate) mod testing;
 mod toolchains;
+pub(crate) mod trial;
 
 use std::path::{Path, PathBuf};
 
-use crate::error::{Context, Result};
-
+use tenter_core::error::{Context, Result};
 pub(crate) use toolchains::Language;
 
 /// In name order. A missing folder has none.

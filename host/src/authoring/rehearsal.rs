@@ -6,49 +6,25 @@ use std::path::Path;
 use std::sync::Arc;
 
 use serde_json::Value;
+use tenter_agents::receive;
+use tenter_core::disk;
+use tenter_core::error::{Context, Error, Result};
+use tenter_core::event::{Event, EventKind};
+use tenter_dispatch::{CheckOutcome, Checked, Toolbox, checks, guards, occasion_of, report, selection};
+use tenter_history::{Baseline, ChangeSet};
+use tenter_policy::{HandlerKind, Workspace};
+use tenter_runtime::wit::check::Finding;
+use tenter_runtime::{Guest, HandlerRun, run_handlers};
 
-use super::cases::{Case, ToolCall, Trigger};
-use crate::agents::{self, AgentName};
-use crate::changes::{Baseline, ChangeSet};
-use crate::config::RuleVerdict;
-use crate::dispatch::checks::{self, CheckOutcome};
-use crate::dispatch::tools::{self, Toolbox};
-use crate::dispatch::{guards, report};
-use crate::error::{Context, Error, Result};
-use crate::event::{Event, EventKind};
-use crate::facts::Facts;
-use crate::runtime::{self, Guest, Ran};
-use crate::wit::check::Finding;
-use crate::workspace::Workspace;
-use crate::{activation, disk};
+use crate::authoring::cases::{Case, SESSION, ToolCall, Trigger};
+use crate::authoring::seen::Seen;
 
-pub(super) const SESSION: &str = "plugin-test";
 const FINDING_CHARACTERS: usize = 4000;
-
-/// What the event cannot give is `None`, such as a verdict after an edit.
-#[derive(Default)]
-pub(super) struct Seen {
-    pub verdict: Option<RuleVerdict>,
-    pub rules: Vec<String>,
-    pub findings: Option<Vec<Finding>>,
-    pub data: Option<Value>,
-    pub exit_status: Option<u8>,
-    /// What the agent or the user would read.
-    pub text: String,
-    /// Why handlers failed.
-    pub errors: Vec<String>,
-    /// Capabilities that were refused to a handler which carried on, and tools that are not served.
-    pub notices: Vec<String>,
-    pub log: String,
-    /// The manifest's conditions selected no handler.
-    pub is_idle: bool,
-}
 
 pub(super) fn play(case: &Case, workspace: &Arc<Workspace>) -> Result<Seen> {
     let root = &workspace.project.root;
     write_files(root, case.files.iter())?;
-    let start = Event { session: Some(SESSION.into()), ..Event::new(EventKind::SessionStart, root.clone()) };
-    Baseline::record_start(&Facts::new(start, workspace.clone()))?;
+    Baseline::record_start(&workspace.session(Some(SESSION)), &workspace.project)?;
     write_files(root, case.changed_files())?;
 
     let event = match case.trigger(root).map_err(Error::new)? {
@@ -56,22 +32,24 @@ pub(super) fn play(case: &Case, workspace: &Arc<Workspace>) -> Result<Seen> {
         Trigger::Command(words) => return run_command(words, workspace),
         Trigger::Status => Event::new(EventKind::Status, root.clone()),
         Trigger::Hook(payload) => {
-            let (_, event) = agents::receive(Some(AgentName::Claude), payload.to_string().into_bytes());
-            let event = event.map_err(|error| Error::new(error.message))?;
+            let (_, event) = receive(Some(tenter_agents::known::DEFAULT), payload.to_string().into_bytes());
+            let event = event.map_err(|error| Error::new(error.message()))?;
             event.ok_or_else(|| Error::new("tenter runs no plugin for this hook event"))?
         }
     };
-    let facts = Arc::new(Facts::new(event, workspace.clone()));
-    let tasks = activation::select(&facts);
-    let seen = match facts.event.kind {
-        EventKind::BeforeTool | EventKind::ConfigChange => of_guards(guards::judge(&facts)),
-        EventKind::AfterTool | EventKind::Stop => of_checks(checks::run(&facts, &tasks)),
+    let occasion = occasion_of(event, workspace.clone(), None);
+    let [guards, checks, providers] = [HandlerKind::Guard, HandlerKind::Check, HandlerKind::Context]
+        .map(|kind| selection::select(&occasion, kind));
+    let is_idle = guards.is_empty() && checks.is_empty() && providers.is_empty();
+    let seen = match occasion.event().kind {
+        EventKind::BeforeTool | EventKind::ConfigChange => of_guards(guards::judge(&occasion)),
+        EventKind::AfterTool | EventKind::Stop => of_checks(checks::run(&occasion, &checks, 0)),
         _ => {
-            let (seen, texts) = of_runs(runtime::run(&facts, tasks.clone(), Guest::context));
+            let (seen, texts) = of_runs(run_handlers(&occasion, providers, Guest::context));
             Seen { text: texts.join("\n"), ..seen }
         }
     };
-    Ok(Seen { is_idle: tasks.is_empty(), ..seen })
+    Ok(Seen { is_idle, ..seen })
 }
 
 fn write_files<'a>(root: &Path, files: impl Iterator<Item = (&'a String, &'a String)>) -> Result<()> {
@@ -100,7 +78,7 @@ fn of_guards(judgement: guards::Judgement) -> Seen {
     }
 }
 
-fn of_checks(checked: checks::Checked) -> Seen {
+fn of_checks(checked: Checked) -> Seen {
     let (mut findings, mut errors, mut log) = (Vec::<Finding>::new(), Vec::<String>::new(), String::new());
     for result in checked.results {
         log += &result.log;
@@ -124,14 +102,14 @@ fn of_checks(checked: checks::Checked) -> Seen {
 }
 
 /// Also the results of the handlers that did not fail.
-fn of_runs<T>(runs: Vec<Ran<T>>) -> (Seen, Vec<T>) {
+fn of_runs<T>(runs: Vec<HandlerRun<T>>) -> (Seen, Vec<T>) {
     let seen = Seen {
-        errors: runs.iter().filter_map(Ran::failure).collect(),
-        notices: runs.iter().flat_map(Ran::refusals_coped_with).collect(),
-        log: runs.iter().map(|ran| ran.log.as_str()).collect(),
+        errors: runs.iter().filter_map(HandlerRun::failure).collect(),
+        notices: runs.iter().flat_map(HandlerRun::refusals_coped_with).collect(),
+        log: runs.iter().map(|run| run.log.as_str()).collect(),
         ..Seen::default()
     };
-    (seen, runs.into_iter().filter_map(|ran| ran.result.ok()).collect())
+    (seen, runs.into_iter().filter_map(|run| run.result.ok()).collect())
 }
 
 fn call_tool(call: &ToolCall, workspace: &Arc<Workspace>) -> Seen {
@@ -146,12 +124,12 @@ fn call_tool(call: &ToolCall, workspace: &Arc<Workspace>) -> Seen {
 
 fn run_command(words: &[String], workspace: &Arc<Workspace>) -> Result<Seen> {
     let (name, arguments) = words.split_first().ok_or_else(|| Error::new("`command` is empty"))?;
-    let task = tools::by_name(&workspace.policy, EventKind::Command).0.get(name.as_str()).copied();
+    let task = selection::by_name(&workspace.policy, HandlerKind::Command).0.get(name.as_str()).copied();
     let task = task.ok_or_else(|| Error::new(format_args!("the manifest has no command `{name}`")))?;
     let (project, arguments) = (&workspace.project, arguments.to_vec());
-    let facts = Facts::new(Event::new(EventKind::Command, project.root.clone()), workspace.clone());
-    let facts = Arc::new(facts.with_changes(ChangeSet::everything(project)?));
-    let (seen, statuses) = of_runs(runtime::run(&facts, [task], move |guest| guest.command(&arguments)));
+    let event = Event::new(EventKind::Command, project.root.clone());
+    let occasion = occasion_of(event, workspace.clone(), Some(ChangeSet::everything(project)?));
+    let (seen, statuses) = of_runs(run_handlers(&occasion, [task], move |guest| guest.command(&arguments)));
     // Without a terminal, what a command prints goes to its log.
     Ok(Seen { text: seen.log.clone(), exit_status: statuses.first().copied(), ..seen })
 }

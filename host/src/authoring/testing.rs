@@ -2,18 +2,20 @@
 
 use std::path::{Path, PathBuf};
 
-use super::build::{PluginFolder, read_component};
-use super::cases::{self, Case};
-use super::rehearsal::{self, Seen};
+use tenter_core::digest::Digest;
+use tenter_core::error::{Error, Result};
+use tenter_core::text::{hang, one_line};
+use tenter_core::toml_file::TomlFile;
+use tenter_policy::{Config, Manifest};
+
 use super::toml_files;
-use crate::cli::console::say;
-use crate::config::Config;
-use crate::digest::Digest;
-use crate::dispatch::trial::Trial;
-use crate::error::{Error, Result};
-use crate::manifest::{Manifest, component};
-use crate::text::{hang, one_line};
-use crate::toml_file::TomlFile;
+use crate::authoring::build::{PluginFolder, read_component};
+use crate::authoring::cases::Case;
+use crate::authoring::seen::Seen;
+use crate::authoring::trial::Trial;
+use crate::authoring::{cases, rehearsal};
+use crate::catalog::read_manifest;
+use crate::console::say;
 
 const INDENT: usize = 6;
 
@@ -31,9 +33,9 @@ pub(crate) fn run(folder: &PluginFolder, component: Option<&Path>) -> Result<boo
         Some(_) => folder.build(component)?,
         None => folder.build_if_stale()?,
     }
-    let path = std::path::absolute(folder.product()).map_err(Error::new)?;
+    let path = std::path::absolute(folder.product()).map_err(Error::caused_by)?;
     let bytes = read_component(&path)?;
-    let manifest = component::read_manifest(&bytes, &folder.product().display().to_string())?;
+    let manifest = read_manifest(&bytes, &folder.product().display().to_string())?;
     let subject = Subject { path, digest: Digest::of(&bytes), manifest };
 
     let (mut passed, mut failed) = (0, 0);
@@ -73,7 +75,7 @@ impl Subject {
         let trial = match Trial::new(&self.path, self.digest, self.manifest.clone(), config) {
             Ok(trial) => trial,
             Err(error) => {
-                return (vec![file.error_at(&["case", index, "settings"], error.message)], Seen::default());
+                return (vec![file.error_at(&["case", index, "settings"], error.message())], Seen::default());
             }
         };
         match rehearsal::play(case, &trial.workspace) {
@@ -101,7 +103,7 @@ fn report(case: &Case, problems: &[Error], seen: &Seen) {
     let (failed, errors) = (!problems.is_empty(), seen.errors.join("\n"));
     say(format_args!("{:INDENT$}{}", if failed { "FAIL" } else { "ok" }, one_line(&case.name)));
     if failed {
-        problems.iter().for_each(|problem| detail(&problem.message));
+        problems.iter().for_each(|problem| detail(&problem.message()));
         if seen.is_idle {
             detail("No handler ran: this event meets no handler's conditions in plugin.toml.");
         }

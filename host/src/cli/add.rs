@@ -3,19 +3,19 @@
 use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 
-use super::console::{confirm, progress, say, warn};
+use tenter_core::digest::Digest;
+use tenter_core::error::{Error, Result};
+use tenter_core::folders::current_folder;
+use tenter_core::project::locate;
+use tenter_policy::{Lock, Scope, Workspace};
+use tenter_sharing::{PublicKey, Source, bundle, fetch};
+
 use crate::authoring::build::product_if_folder;
-use crate::digest::Digest;
-use crate::error::{Error, Result};
-use crate::policy::Options;
-use crate::runtime;
-use crate::sharing::install::{Installer, Offer, Wanted};
-use crate::sharing::keys::PublicKey;
-use crate::sharing::lock::{Lock, Scope};
-use crate::sharing::review::{Review, Risk};
-use crate::sharing::source::Source;
-use crate::sharing::{bundle, fetch};
-use crate::workspace::{Workspace, current_folder, locate};
+use crate::catalog::{CATALOG, plain_options};
+use crate::console::{confirm, progress, say, warn};
+use crate::installing::compiling::compile_all;
+use crate::installing::installer::{Installer, Offer, Wanted};
+use crate::installing::review::{Review, Risk};
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
@@ -101,7 +101,9 @@ pub(crate) fn run(arguments: Arguments) -> Result<u8> {
     {
         warn("The signature beside the file was not checked. To check and pin it, pass --key PUBLIC.pem.");
     }
-    if !arguments.user && Lock::read(Scope::new(&project, &folders, true))?.plugins.contains_key(&name) {
+    if !arguments.user
+        && Lock::read(Scope::new(&project, &folders, &CATALOG, true))?.plugins.contains_key(&name)
+    {
         warn(format_args!(
             "Your own lock has a plugin {name} too. On this machine it runs in place of this one."
         ));
@@ -112,7 +114,7 @@ pub(crate) fn run(arguments: Arguments) -> Result<u8> {
 
 /// Pins what the user has agreed to, and readies the project for its next hook.
 pub(super) fn install(installer: &Installer, offers: &[Offer], consent: &Consent) -> Result<u8> {
-    let earlier = Workspace::here(&Options::default()).ok();
+    let earlier = Workspace::here(&plain_options()).ok();
     let spinner = progress("Compiling");
     installer.commit(offers)?;
     drop(spinner);
@@ -125,16 +127,19 @@ pub(super) fn install(installer: &Installer, offers: &[Offer], consent: &Consent
     }
     // Settings for other plugins can make those ask for commands and hosts of their own.
     if offers.iter().any(|offer| !offer.manifest.policy.settings.is_empty()) {
-        let ready = Workspace::here(&Options::default()).and_then(|workspace| {
-            runtime::prepare_all(&workspace)?;
+        let ready = Workspace::here(&plain_options()).and_then(|workspace| {
+            compile_all(&workspace)?;
             if scope.project.is_some() && !workspace.policy.configured {
                 warn("This project has no tenter.toml, so no checks run yet. Run `tenter init`.");
             }
             let earlier = earlier.as_ref().map(|workspace| &workspace.policy);
-            super::trust::approve_beyond(earlier, &workspace, consent.is_given())
+            crate::cli::trust::approve_beyond(earlier, &workspace, consent.is_given())
         });
         if let Err(error) = ready {
-            warn(format_args!("Its settings are not in full effect: {}\nRun `tenter trust`.", error.message));
+            warn(format_args!(
+                "Its settings are not in full effect: {}\nRun `tenter trust`.",
+                error.message()
+            ));
         }
     }
     Ok(0)

@@ -2,13 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use super::console::{say, say_json};
+use tenter_core::disk::path_text;
+use tenter_core::error::Result;
+
 use crate::authoring::build::PluginFolder;
 use crate::authoring::inspect::Inspection;
-use crate::authoring::scaffold::{self, Kind};
-use crate::authoring::{Language, testing};
-use crate::disk::path_text;
-use crate::error::Result;
+use crate::authoring::scaffold::Kind;
+use crate::authoring::{Language, scaffold, testing};
+use crate::console::{say, say_json};
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {

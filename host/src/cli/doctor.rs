@@ -4,27 +4,28 @@ use std::fs::File;
 use std::io::Write;
 use std::sync::Arc;
 
-use super::console;
-use crate::agents::wiring::{self, Finding, Site};
-use crate::children::confinement;
-use crate::config::{Config, RuleVerdict};
-use crate::dispatch::guards::{self, Judgement};
-use crate::error::{Context, Error, Result};
-use crate::event::{DRILL_LINE, Event};
-use crate::facts::Facts;
-use crate::folders::Folders;
-use crate::policy::Options;
-use crate::project::Project;
-use crate::text::{count, hang};
-use crate::workspace::{Workspace, locate};
-use crate::{audit, builtins, disk, machine, runtime};
+use tenter_agents::{Finding, diagnose, fire, wired_sites};
+use tenter_core::disk;
+use tenter_core::error::{Context, Error, Result};
+use tenter_core::event::{DRILL_LINE, Event};
+use tenter_core::folders::Folders;
+use tenter_core::project::{Project, locate};
+use tenter_core::text::{count, hang};
+use tenter_dispatch::guards::Judgement;
+use tenter_dispatch::{audit, guards, occasion_of};
+use tenter_policy::{Config, RuleVerdict, Workspace};
+use tenter_system::{confinement, ulimits};
+
+use crate::catalog::{CATALOG, plain_options};
+use crate::console;
+use crate::installing::compiling::compile_all;
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {}
 
 pub(crate) fn run(_: Arguments) -> Result<u8> {
     let (project, folders) = locate()?;
-    let mut findings = wiring::diagnose(&project.config_folder, &folders.home);
+    let mut findings = diagnose(&project.config_folder, &folders.home);
     findings.push(match check_state_folder(&project, &folders) {
         Ok(()) => Finding::Fine("the log and the gate's records can be written".into()),
         Err(error) => {
@@ -33,7 +34,7 @@ pub(crate) fn run(_: Arguments) -> Result<u8> {
             ))
         }
     });
-    match Workspace::open(project, folders, &Options::default()) {
+    match Workspace::open(project, folders, &plain_options()) {
         Ok(workspace) => findings.extend(examine(&workspace)),
         Err(error) => findings.push(Finding::Problem(error)),
     }
@@ -62,9 +63,9 @@ pub(crate) fn run(_: Arguments) -> Result<u8> {
 
 fn process_limits() -> Vec<String> {
     let size = indicatif::BinaryBytes;
-    let memory = machine::address_space_limit()
+    let memory = ulimits::address_space_limit()
         .map(|bytes| format!("`ulimit -v` is {}, so plugins run with slower memory checks", size(bytes)));
-    let files = machine::file_size_limit()
+    let files = ulimits::file_size_limit()
         .map(|bytes| format!("`ulimit -f` is {}, so the log rotates at that size", size(bytes)));
     memory.into_iter().chain(files).collect()
 }
@@ -84,9 +85,9 @@ fn check_state_folder(project: &Project, folders: &Folders) -> Result<()> {
 }
 
 fn examine(workspace: &Arc<Workspace>) -> Vec<Finding> {
-    let Workspace { project, folders, policy } = &**workspace;
+    let Workspace { project, folders, policy, .. } = &**workspace;
     let mut faults = policy_faults(workspace);
-    let of_cache = runtime::prepare_all(workspace).unwrap_or_else(|error| {
+    let of_cache = compile_all(workspace).unwrap_or_else(|error| {
         faults.push(error);
         None
     });
@@ -120,9 +121,9 @@ fn examine(workspace: &Arc<Workspace>) -> Vec<Finding> {
     // The policy may let a force push through. The hook has to agree with it either way.
     let judgement = judge(workspace, DRILL_LINE);
     let denying = judgement.reasons.first().filter(|_| judgement.decision == RuleVerdict::Deny);
-    for site in Site::all(&project.config_folder, &folders.home).filter(Site::is_wired) {
+    for site in wired_sites(&project.config_folder, &folders.home) {
         let label = site.label();
-        findings.push(match (wiring::fire(&site, &project.root), denying) {
+        findings.push(match (fire(&site, &project.root), denying) {
             (Ok(Some(answer)), Some(reason)) if answer.contains(&reason.rule) => {
                 Finding::Fine(format!("{label}: the hook was fired, and denied a force push"))
             }
@@ -150,10 +151,10 @@ fn unused_names(workspace: &Workspace) -> Vec<Finding> {
         .map(|(name, _)| ("plugins", name))
         .chain(config.settings.keys().map(|name| ("settings", name)));
     let unknown =
-        names.filter(|(_, name)| workspace.policy.plugin(name).is_none() && builtins::find(name).is_none());
+        names.filter(|(_, name)| workspace.policy.plugin(name).is_none() && CATALOG.built_in(name).is_none());
     let note = |(table, name): (&str, &String)| {
         let message = format!("no plugin called `{name}` is installed here, so this has no effect");
-        Finding::Note(config.file.error_at(&[table, name], message).message)
+        Finding::Note(config.file.error_at(&[table, name], message).message())
     };
     unknown.map(note).collect()
 }
@@ -169,5 +170,5 @@ pub(super) fn policy_faults(workspace: &Arc<Workspace>) -> Vec<Error> {
 
 fn judge(workspace: &Arc<Workspace>, line: &str) -> Judgement {
     let event = Event::before_shell(line, workspace.project.root.clone());
-    guards::judge(&Arc::new(Facts::new(event, workspace.clone())))
+    guards::judge(&occasion_of(event, workspace.clone(), None))
 }

@@ -1,18 +1,16 @@
 //! `tenter explain`: how a shell line is understood, and which rule decides it.
 
-use std::sync::Arc;
-
 use serde_json::json;
+use tenter_core::error::Result;
+use tenter_core::event::Event;
+use tenter_core::folders::current_folder;
+use tenter_core::text::{hang, one_line, shorten};
+use tenter_dispatch::{guards, occasion_of};
+use tenter_policy::{RuleVerdict, Workspace};
+use tenter_shell::{SimpleCommand, Word};
 
-use super::{Packs, console};
-use crate::config::RuleVerdict;
-use crate::dispatch::guards;
-use crate::error::Result;
-use crate::event::Event;
-use crate::facts::Facts;
-use crate::text::{hang, one_line, shorten};
-use crate::wit::shell::{SimpleCommand, Word};
-use crate::workspace::{Workspace, current_folder};
+use crate::cli::arguments::Packs;
+use crate::console;
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
@@ -28,8 +26,8 @@ pub(crate) struct Arguments {
 
 pub(crate) fn run(arguments: Arguments) -> Result<u8> {
     let workspace = Workspace::here(&arguments.packs.options()?)?;
-    let facts = Arc::new(Facts::new(Event::before_shell(&arguments.line, current_folder()?), workspace));
-    let (judgement, analysis) = (guards::judge(&facts), facts.shell());
+    let occasion = occasion_of(Event::before_shell(&arguments.line, current_folder()?), workspace, None);
+    let (judgement, analysis) = (guards::judge(&occasion), occasion.facts.shell());
     let status = u8::from(judgement.decision >= RuleVerdict::Ask);
     if arguments.json {
         let (decision, reasons) = (judgement.decision, &judgement.reasons);
@@ -59,7 +57,7 @@ pub(crate) fn run(arguments: Arguments) -> Result<u8> {
     }
     console::say(if analysis.commands.is_empty() { "\nThe line runs nothing." } else { "\nThe line runs:" });
     for command in &analysis.commands {
-        console::say(format_args!("  {}", one_line(&describe(command, facts.event.folder.to_str()))));
+        console::say(format_args!("  {}", one_line(&describe(command, occasion.event().folder.to_str()))));
     }
     analysis.problems.iter().for_each(|problem| console::say(format_args!("  and perhaps more: {problem}")));
     judgement.notices.iter().chain(&judgement.refusals).for_each(console::warn);

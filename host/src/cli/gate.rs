@@ -1,21 +1,17 @@
 //! `tenter gate`: the end-of-turn checks, from a terminal or CI.
 
-use std::sync::Arc;
-
 use serde_json::json;
+use tenter_core::error::{Error, Result};
+use tenter_core::event::{Event, EventKind};
+use tenter_core::text::{count, one_line};
+use tenter_dispatch::gate_history::GateOutcome;
+use tenter_dispatch::{CheckOutcome, checks, gate_history, occasion_of, report, selection};
+use tenter_history::ChangeSet;
+use tenter_policy::{HandlerKind, Workspace};
 
-use super::console;
-use crate::activation;
-use crate::changes::ChangeSet;
-use crate::dispatch::checks::{self, CheckOutcome};
-use crate::dispatch::history::{self, GateOutcome};
-use crate::dispatch::report;
-use crate::error::{Error, Result};
-use crate::event::{Event, EventKind};
-use crate::facts::Facts;
-use crate::policy::Options;
-use crate::text::{count, one_line};
-use crate::workspace::Workspace;
+use crate::catalog::plain_options;
+use crate::console;
+use crate::console::Watcher;
 
 const SCREEN_CHARACTERS: usize = 4000;
 
@@ -39,7 +35,7 @@ pub(crate) struct Arguments {
 }
 
 pub(crate) fn run(arguments: Arguments) -> Result<u8> {
-    let workspace = Workspace::here(&Options::default())?;
+    let workspace = Workspace::here(&plain_options())?;
     let project = &workspace.project;
     if let Some(missing) = workspace.policy.unavailable.first() {
         return Err(missing.error.clone());
@@ -62,11 +58,10 @@ pub(crate) fn run(arguments: Arguments) -> Result<u8> {
     let files: Vec<_> = changes.files().iter().map(|file| file.path.clone()).collect();
 
     let progress = console::progress(&format!("Checking {}", count(files.len(), "file")));
-    let mut facts = Facts::new(Event::new(EventKind::Stop, project.root.clone()), workspace.clone())
-        .with_changes(changes);
-    facts.progress = Some(progress.clone());
-    let facts = Arc::new(facts);
-    let checked = checks::run(&facts, &activation::select(&facts));
+    let event = Event::new(EventKind::Stop, project.root.clone());
+    let occasion =
+        occasion_of(event, workspace.clone(), Some(changes)).watched_from(Watcher(progress.clone()));
+    let checked = checks::run(&occasion, &selection::select(&occasion, HandlerKind::Check), 0);
     progress.finish_and_clear();
 
     let (outcome, summary) = match checked.outcome() {
@@ -80,7 +75,7 @@ pub(crate) fn run(arguments: Arguments) -> Result<u8> {
         CheckOutcome::Fail | CheckOutcome::Error => (GateOutcome::Fail, "The gate fails"),
     };
     if !checked.results.is_empty() {
-        history::record(&facts, outcome, 1, &checked);
+        gate_history::record(&workspace, None, outcome, 1, &checked);
     }
     let status = u8::from(outcome != GateOutcome::Pass);
     if arguments.json {

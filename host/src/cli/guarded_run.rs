@@ -5,16 +5,15 @@ use std::ffi::OsString;
 use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
 
-use super::doctor::policy_faults;
-use crate::agents::wiring::guarded_command;
-use crate::disk::real_path;
-use crate::error::{Context, Error, Result};
-use crate::policy::Options;
-use crate::workspace::Workspace;
+use tenter_agents::guarded_command;
+use tenter_core::disk::real_path;
+use tenter_core::error::{Context, Error, Result};
+use tenter_policy::{Options, Workspace};
+
+use crate::cli::doctor::policy_faults;
 
 /// Returns only if the agent cannot be started: it takes this process over, with its signals and exit status.
-pub(crate) fn run(packs: Vec<PathBuf>, command: Vec<OsString>) -> Result<u8> {
-    let options = Options { packs };
+pub(crate) fn run(options: Options, command: Vec<OsString>) -> Result<u8> {
     let workspace = Workspace::here(&options)?;
     let mut agent =
         guarded_command(&command, &options.packs, &workspace.project.root, &workspace.folders.home)?;
@@ -30,5 +29,5 @@ pub(crate) fn run(packs: Vec<PathBuf>, command: Vec<OsString>) -> Result<u8> {
         agent.env("PATH", env::join_paths(folders).context("cannot put tenter on PATH")?);
     }
     let cause = agent.exec();
-    Err(Error::new(format_args!("cannot start {}: {cause}", agent.get_program().display())))
+    Err(Error::caused_by(cause).about(format_args!("cannot start {}", agent.get_program().display())))
 }

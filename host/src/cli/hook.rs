@@ -8,12 +8,14 @@ use std::thread;
 use std::time::Instant;
 
 use clap::ValueEnum;
+use tenter_agents::{AgentRef, Channel, receive};
+use tenter_core::error::{BestEffort, Context, Error, Result};
+use tenter_core::event::{Answer, EventKind};
+use tenter_core::limits;
+use tenter_dispatch::answer_to_failure;
 
-use super::Packs;
-use crate::agents::{self, AgentName, Channel};
-use crate::error::{Context, Error, Result};
-use crate::event::{Answer, EventKind};
-use crate::{dispatch, limits};
+use crate::cli::arguments::{AgentName, Packs};
+use crate::trace::{self, Reader};
 
 #[derive(Default, clap::Args)]
 pub(crate) struct Arguments {
@@ -42,13 +44,14 @@ impl Arguments {
 }
 
 pub(crate) fn run(arguments: Arguments) -> ! {
-    let (agent, started) = (arguments.agent, Instant::now());
+    let (agent, started) = (arguments.agent.map(|named| named.0), Instant::now());
+    // Standard error is part of the answer, so a trace that cannot start goes unreported. Every command names why.
+    trace::start(Reader::AgentUnlessTerminal).or_trace("start tracing");
     // A panic's text goes into the answer, and nowhere else.
     panic::set_hook(Box::new(|_| {}));
     // Without this thread the agent's own timeout still applies.
-    let _ = thread::Builder::new()
-        .stack_size(256 << 10)
-        .spawn(move || finish(agent, Err(wait_for_deadline(started))));
+    let watchdog = thread::Builder::new().stack_size(256 << 10);
+    watchdog.spawn(move || finish(agent, Err(wait_for_deadline(started)))).or_trace("watch the deadline");
     let result = panic::catch_unwind(AssertUnwindSafe(|| answer(&arguments)));
     finish(agent, result.unwrap_or_else(|panic| Err(Error::from_panic(&*panic))))
 }
@@ -63,9 +66,9 @@ fn answer(arguments: &Arguments) -> Result<Answer> {
         let error = Error::new(format_args!("the event is larger than {} MB", limits::PAYLOAD_BYTES >> 20));
         return Err(error.hint("Do this in smaller calls."));
     }
-    let (channel, event) = agents::receive(arguments.agent, payload);
+    let (channel, event) = receive(arguments.agent.map(|named| named.0), payload);
     CHANNEL.get_or_init(|| channel);
-    event?.map_or(Ok(Answer::default()), |event| dispatch::answer(event, &arguments.packs.options()?))
+    event?.map_or(Ok(Answer::default()), |event| tenter_dispatch::answer(event, &arguments.packs.options()?))
 }
 
 fn wait_for_deadline(started: Instant) -> Error {
@@ -83,13 +86,15 @@ fn wait_for_deadline(started: Instant) -> Error {
     }
 }
 
-fn finish(agent: Option<AgentName>, result: Result<Answer>) -> ! {
+fn finish(agent: Option<AgentRef>, result: Result<Answer>) -> ! {
     // The first thread to get here answers, and holds the lock until the process is gone.
     static ANSWERING: Mutex<()> = Mutex::new(());
     let _only_one = ANSWERING.lock();
     let channel = CHANNEL.get_or_init(|| Channel::unknown(agent));
-    let reply = channel.reply(&result.unwrap_or_else(|error| dispatch::failure(channel.kind(), &error)));
-    let _ = io::stderr().write_all(reply.stderr.as_bytes());
+    let reply = channel.reply(&result.unwrap_or_else(|error| answer_to_failure(channel.kind(), &error)));
+    tracing::debug!(status = reply.code, "answers");
+    // The exit status denies the call, with or without its reason.
+    io::stderr().write_all(reply.stderr.as_bytes()).or_trace("give the reason");
     let delivered = io::stdout().write_all(reply.stdout.as_bytes()).and_then(|()| io::stdout().flush());
-    crate::exit(if delivered.is_ok() { reply.code } else { 2 })
+    tenter_system::cleanup::exit(if delivered.is_ok() { reply.code } else { 2 })
 }

@@ -1,13 +1,12 @@
 //! `tenter list`: the active plugins, when they run, and what they may touch.
 
 use serde_json::json;
+use tenter_core::error::Result;
+use tenter_core::text::{hang, one_line};
+use tenter_policy::{Plugin, Workspace, in_plain_words};
 
-use super::console;
-use crate::error::Result;
-use crate::grants::in_plain_words;
-use crate::policy::{Options, Plugin};
-use crate::text::{hang, one_line};
-use crate::workspace::Workspace;
+use crate::catalog::{CATALOG, plain_options};
+use crate::console;
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
@@ -17,7 +16,7 @@ pub(crate) struct Arguments {
 }
 
 pub(crate) fn run(arguments: Arguments) -> Result<u8> {
-    let workspace = Workspace::here(&Options::default())?;
+    let workspace = Workspace::here(&plain_options())?;
     let policy = &workspace.policy;
     if arguments.json {
         console::say_json(&policy.listed().map(as_json).collect::<Vec<_>>())?;
@@ -39,7 +38,7 @@ fn as_json(plugin: &Plugin) -> serde_json::Value {
         "digest": plugin.digest,
         "publisher": details.publisher,
         "mode": if plugin.observe { "observe" } else { "enforce" },
-        "handlers": plugin.handlers.iter().map(|handler| json!({ "name": handler.name, "on": handler.on })).collect::<Vec<_>>(),
+        "handlers": plugin.handlers.iter().map(|(_, handler)| json!({ "name": handler.name, "on": handler.on })).collect::<Vec<_>>(),
         "granted": details.granted,
         "pending": details.pending,
     })
@@ -55,14 +54,17 @@ fn describe(plugin: &Plugin) -> String {
     if plugin.handlers.is_empty() {
         return text + "  idle: nothing is configured for it\n";
     }
-    for handler in &plugin.handlers {
+    for (_, handler) in &plugin.handlers {
         text += &format!("  {} runs {}\n", handler.name, one_line(&handler.activation_in_plain_words()));
     }
     if details.pending.is_empty() || !details.granted.is_empty() {
-        text += &in_plain_words(&details.granted);
+        text += &in_plain_words(&details.granted, &CATALOG);
     }
     if !details.pending.is_empty() {
-        text += &format!("  waiting for `tenter trust`:\n  {}\n", hang(&in_plain_words(&details.pending), 2));
+        text += &format!(
+            "  waiting for `tenter trust`:\n  {}\n",
+            hang(&in_plain_words(&details.pending, &CATALOG), 2)
+        );
     }
     text
 }

@@ -4,12 +4,13 @@ use std::collections::{BTreeMap, VecDeque};
 
 use jiff::{SignedDuration, Timestamp};
 use serde_json::{Value, json};
+use tenter_core::error::Result;
+use tenter_core::project::locate;
+use tenter_core::text::{count, json_safe, one_line, shorten};
+use tenter_dispatch::audit;
+use tenter_dispatch::audit::reading::Reader;
 
-use super::console;
-use crate::audit::{self, reading::Reader};
-use crate::error::Result;
-use crate::text::{count, json_safe, one_line, shorten};
-use crate::workspace;
+use crate::console;
 
 const LINES_SHOWN: usize = 50;
 const DECISIONS: [&str; 9] = ["allow", "warn", "ask", "deny", "pass", "fail", "skipped", "error", "ok"];
@@ -111,7 +112,7 @@ fn tool_of(entry: &Value) -> &str {
 }
 
 pub(crate) fn run(arguments: Arguments) -> Result<u8> {
-    let (project, folders) = workspace::locate()?;
+    let (project, folders) = locate()?;
     let file = audit::file(&project, &folders);
     if arguments.path {
         console::say(file.display());

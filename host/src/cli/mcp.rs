@@ -9,15 +9,16 @@ use rmcp::model::{
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use serde_json::{Value, json};
+use tenter_agents::session_in_environment;
+use tenter_core::error::{Context, Result};
+use tenter_core::project::locate;
+use tenter_core::text::json_safe;
+use tenter_dispatch::Toolbox;
+use tenter_policy::{Policy, Workspace};
+use tenter_system::cleanup;
 
-use super::console;
-use crate::agents;
-use crate::children::leftovers;
-use crate::dispatch::tools::Toolbox;
-use crate::error::{Context, Result};
-use crate::policy::{Options, Policy};
-use crate::text::json_safe;
-use crate::workspace::{self, Workspace};
+use crate::catalog::{CATALOG, plain_options};
+use crate::console;
 
 #[derive(Clone, Default)]
 struct Server {
@@ -40,20 +41,20 @@ pub(crate) fn run() -> Result<u8> {
 impl Server {
     /// The server lives as long as the agent's session, and the policy can change meanwhile.
     fn toolbox(&self) -> Result<Arc<Toolbox>> {
-        let (project, folders) = workspace::locate()?;
-        let policy = Policy::load(&project, &folders, &Options::default())?;
+        let (project, folders) = locate()?;
+        let policy = Policy::load(&project, &folders, &plain_options())?;
         let mut known = self.toolbox.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(toolbox) = known.as_ref().filter(|toolbox| toolbox.is_for(&policy)) {
             return Ok(toolbox.clone());
         }
-        let toolbox = Toolbox::open(Arc::new(Workspace { project, folders, policy }));
+        let toolbox = Toolbox::open(Arc::new(Workspace { project, folders, policy, catalog: &CATALOG }));
         toolbox.problems.iter().for_each(|problem| console::warn(format_args!("tenter: {problem}")));
         Ok(known.insert(Arc::new(toolbox)).clone())
     }
 
     fn call(&self, name: &str, input: Value) -> Result<Value, String> {
-        let (result, log) = self.toolbox()?.call(name, input, agents::session_in_environment());
-        leftovers::kill_orphans_if_idle();
+        let (result, log) = self.toolbox()?.call(name, input, session_in_environment());
+        cleanup::kill_orphans_if_idle();
         if !log.is_empty() {
             console::warn(format_args!("{name}: {}", log.trim_end()));
         }
@@ -72,7 +73,7 @@ async fn off_the_runtime<T: Send + 'static>(
 impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {
         ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
-            .with_server_info(Implementation::new("tenter", crate::VERSION))
+            .with_server_info(Implementation::new("tenter", tenter_core::release::VERSION))
     }
 
     async fn list_tools(

@@ -1,12 +1,14 @@
 //! The command line: a file for each command.
 
 mod add;
+mod arguments;
 mod authoring;
-pub(crate) mod console;
+
 mod doctor;
 mod explain;
 mod gate;
 mod guarded_run;
+mod help;
 mod hook;
 mod init;
 mod list;
@@ -18,29 +20,29 @@ mod publishing;
 mod remove;
 mod status;
 mod sync;
-pub(crate) mod trust;
+mod trust;
 mod uninstall;
 mod update;
 
 use std::ffi::{OsStr, OsString};
-use std::path::PathBuf;
 use std::sync::LazyLock;
 
+use clap::error::ErrorKind;
 use clap::{CommandFactory, Parser, Subcommand};
+use tenter_core::error::{Error, Result};
+use tenter_core::release::{WIT_PACKAGE, WIT_VERSION};
+use tenter_runtime::COMPILE_COMMAND;
 
-use crate::error::{Context, Error, Result};
-use crate::policy::Options;
-use crate::{runtime, wit};
+use crate::cli::arguments::Packs;
+use crate::console;
+use crate::trace::{self, Reader};
 
 static LONG_VERSION: LazyLock<String> =
-    LazyLock::new(|| format!("{} (WIT {}@{})", crate::VERSION, wit::PACKAGE, wit::VERSION));
+    LazyLock::new(|| format!("{} (WIT {}@{})", tenter_core::release::VERSION, WIT_PACKAGE, WIT_VERSION));
 
 /// Guards, checks and tools for coding agents, each in a WebAssembly sandbox.
 #[derive(Parser)]
 #[command(name = "tenter", version = LONG_VERSION.as_str(), arg_required_else_help = true, args_conflicts_with_subcommands = true)]
-#[command(after_help = "Plugins add commands. Built in:\n  \
-    harden  Find out whether the tests behind a change assert anything\n  \
-    learn   Show the corrections you gave, and what keeps failing the gate")]
 struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
@@ -100,34 +102,35 @@ enum PluginCommand {
     Publishing(publishing::Command),
 }
 
-#[derive(Default, clap::Args)]
-struct Packs {
-    /// A further rule pack; may be given several times
-    #[arg(long = "rules", value_name = "FILE")]
-    files: Vec<PathBuf>,
-}
-
-impl Packs {
-    fn options(&self) -> Result<Options> {
-        let absolute = |file| std::path::absolute(file).context("cannot find the rule pack");
-        Ok(Options { packs: self.files.iter().map(absolute).collect::<Result<_>>()? })
-    }
-}
-
 /// The exit status.
 pub(crate) fn run() -> u8 {
     // Building the whole parser is a measurable part of a hook.
     if let Some(arguments) = hook::Arguments::if_plain(std::env::args_os().skip(1)) {
         hook::run(arguments);
     }
-    let result = match std::env::args_os().skip(1).collect::<Vec<_>>().as_slice() {
-        [name, file] if name == runtime::COMPILE_COMMAND => sync::compile(file.as_ref()),
+    let words: Vec<_> = std::env::args_os().skip(1).collect();
+    if words.first().is_none_or(|name| name != "hook")
+        && let Err(error) = trace::start(Reader::Person)
+    {
+        console::warn(format_args!("warning: {error}"));
+    }
+    let result = match words.as_slice() {
+        [name, file] if name == COMPILE_COMMAND => sync::compile(file.as_ref()),
+        [help, name] if help == "help" && is_for_a_plugin(name) => {
+            plugin_command::run(name, &["--help".into()])
+        }
         [name, arguments @ ..] if is_for_a_plugin(name) => plugin_command::run(name, arguments),
-        _ => dispatch(Cli::parse()),
+        _ => dispatch(parse()),
     };
-    result.unwrap_or_else(|error| {
-        console::warn(format_args!("error: {error}"));
-        if error.usage { 2 } else { 1 }
+    result.unwrap_or_else(|error| console::report(&error))
+}
+
+fn parse() -> Cli {
+    Cli::try_parse().unwrap_or_else(|error| match error.kind() {
+        ErrorKind::DisplayHelp | ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand => {
+            help::with_plugins(Cli::command()).try_get_matches().err().unwrap_or(error).exit()
+        }
+        _ => error.exit(),
     })
 }
 
@@ -145,7 +148,7 @@ fn dispatch(cli: Cli) -> Result<u8> {
                 Error::usage("no agent to run").hint("For example: tenter --rules pack.yaml -- claude")
             );
         }
-        return guarded_run::run(cli.packs.options()?.packs, cli.agent);
+        return guarded_run::run(cli.packs.options()?, cli.agent);
     };
     match command {
         Command::Init(arguments) => init::run(arguments),
@@ -168,7 +171,7 @@ fn dispatch(cli: Cli) -> Result<u8> {
         Command::Mcp => mcp::run(),
         Command::Completions { shell } => {
             let mut script = Vec::new();
-            clap_complete::generate(shell, &mut Cli::command(), "tenter", &mut script);
+            clap_complete::generate(shell, &mut help::with_plugins(Cli::command()), "tenter", &mut script);
             console::write(&String::from_utf8_lossy(&script));
             Ok(0)
         }

@@ -3,13 +3,15 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::console::say;
-use crate::error::{Context, Result};
-use crate::sharing::lock::Scope;
-use crate::sharing::store;
-use crate::text::count;
-use crate::workspace::locate;
-use crate::{builtins, runtime};
+use tenter_core::error::{Context, Result};
+use tenter_core::project::locate;
+use tenter_core::text::count;
+use tenter_policy::{Scope, pinned_anywhere};
+use tenter_runtime::is_current_code;
+use tenter_sharing::store;
+
+use crate::catalog::CATALOG;
+use crate::console::say;
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
@@ -21,20 +23,19 @@ pub(crate) struct Arguments {
 pub(crate) fn run(Arguments { dry_run }: Arguments) -> Result<u8> {
     let (project, folders) = locate()?;
     let _exclusive = store::exclusive(&folders)?;
-    for scope in Scope::both(&project, &folders) {
-        store::note_lock(scope)?;
+    for scope in Scope::both(&project, &folders, &CATALOG) {
+        scope.note_in_store()?;
     }
-    let pinned = store::pinned(&folders).map_err(|error| {
+    let pinned = pinned_anywhere(&folders).map_err(|error| {
         error.hint("Nothing was deleted, since that lock may pin anything. Mend or delete it.")
     })?;
     let downloads: Vec<PathBuf> = pinned.iter().map(|digest| store::path(*digest, &folders)).collect();
-    let built_in = builtins::ALL.iter().map(|built_in| built_in.digest);
+    let built_in = CATALOG.built_ins.iter().map(|built_in| built_in.digest);
     let in_use: Vec<String> = pinned.iter().copied().chain(built_in).map(|digest| digest.hex()).collect();
     let is_needed_code = |path: &Path| {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
         // A hook may be writing a temporary file there right now.
-        name.starts_with('.')
-            || (runtime::is_current_code(&name) && in_use.iter().any(|hex| name.starts_with(hex)))
+        name.starts_with('.') || (is_current_code(&name) && in_use.iter().any(|hex| name.starts_with(hex)))
     };
 
     let mut unused = store::entries(&store::folder(&folders))?;

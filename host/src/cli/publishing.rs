@@ -5,21 +5,23 @@ use std::io::Write;
 use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 
-use super::console::{progress, say, warn};
-use crate::digest::Digest;
-use crate::error::{Context, Error, Result};
-use crate::folders::Folders;
-use crate::manifest::Manifest;
-use crate::manifest::component::read_manifest;
-use crate::sharing::bundle::{self, Bundle, Signature};
-use crate::sharing::keys::{self, PrivateKey, PublicKey};
-use crate::sharing::oci::{self, Client, Reference, layout};
-use crate::sharing::source::Source;
-use crate::sharing::trust::TrustRules;
-use crate::sharing::{carried, fetch, pack, store};
-use crate::text::count;
-use crate::workspace::{current_folder, locate};
-use crate::{disk, dispatch};
+use tenter_core::digest::Digest;
+use tenter_core::disk;
+use tenter_core::error::{BestEffort, Context, Error, Result};
+use tenter_core::folders::{Folders, current_folder};
+use tenter_core::project::locate;
+use tenter_core::text::count;
+use tenter_policy::component::Outline;
+use tenter_policy::{Manifest, carried, users_trust_rules};
+use tenter_sharing::bundle::{Bundle, Signature};
+use tenter_sharing::oci::{Client, Reference, layout};
+use tenter_sharing::{PrivateKey, PublicKey, Source, bundle, fetch, oci, store};
+
+use crate::authoring::pack;
+use crate::authoring::trial::try_guards;
+use crate::catalog::{CATALOG, plain_options, read_manifest};
+use crate::console;
+use crate::console::{progress, say, warn};
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
@@ -78,7 +80,7 @@ pub(crate) struct PackArguments {
     /// A sentence for those who add it
     #[arg(long, default_value = "A shared policy.")]
     description: String,
-    /// The preset of the built-in checks
+    /// A preset of the built-in plugins
     #[arg(long)]
     preset: Option<String>,
     /// A tenter.toml whose settings, rule verdicts and conventions it carries
@@ -110,10 +112,11 @@ fn keygen(name: &str, wants_passphrase: bool) -> Result<()> {
         }
     }
     let mut passphrase = None;
-    if wants_passphrase || std::env::var_os(keys::PASSPHRASE_VARIABLE).is_some_and(|value| !value.is_empty())
+    if wants_passphrase
+        || std::env::var_os(console::PASSPHRASE_VARIABLE).is_some_and(|value| !value.is_empty())
     {
-        let typed = keys::passphrase("Passphrase: ")?;
-        if typed.is_empty() || typed != keys::passphrase("The same again: ")? {
+        let typed = console::passphrase("Passphrase: ")?;
+        if typed.is_empty() || typed != console::passphrase("The same again: ")? {
             return Err(Error::new("the passphrase is empty, or was not the same twice; no key was made"));
         }
         passphrase = Some(typed);
@@ -131,13 +134,13 @@ fn keygen(name: &str, wants_passphrase: bool) -> Result<()> {
 
 fn sign(file: &Path, key_file: &Path, is_further: bool) -> Result<()> {
     let (bytes, manifest) = read_plugin(file)?;
-    let key = PrivateKey::read(key_file)?;
+    let key = PrivateKey::read(key_file, console::passphrase)?;
     let signer = key.public_key()?.fingerprint();
     let path = bundle::beside(file, is_further.then_some(signer));
     disk::write(&path, bundle::sign(&key, Digest::of(&bytes))?.as_bytes())?;
     if !is_further {
         // Left from an overlap, it would be this key's signature of an earlier build.
-        let _ = std::fs::remove_file(bundle::beside(file, Some(signer)));
+        std::fs::remove_file(bundle::beside(file, Some(signer))).or_trace("delete an earlier signature");
     }
     say(format_args!(
         "Signed {} {} with {signer}\nWrote {}",
@@ -156,7 +159,7 @@ fn verify(file: &Path, key_files: &[PathBuf], bundle_file: Option<&Path>) -> Res
     if let Some(path) = bundle_file {
         fetched.bundles = vec![read(path)?];
     }
-    let (digest, rules) = (Digest::of(&fetched.bytes), TrustRules::of_user(&Folders::of_user()?)?);
+    let (digest, rules) = (Digest::of(&fetched.bytes), users_trust_rules(&Folders::of_user()?)?);
     let signer = Signature::find(&fetched.bundles, None, digest, &keys).map_err(about_file)?.signer;
     rules.permit(digest, Some(signer)).map_err(about_file)?;
     let Manifest { name, version, .. } = read_manifest(&fetched.bytes, &shown)?;
@@ -180,7 +183,16 @@ fn publish(file: &Path, reference: &str, is_unsigned: bool) -> Result<()> {
     let about_reference = |error: Error| error.about(&reference);
     // Only for the warning below, and some registries refuse to look into a repository that is new.
     let before = client.manifest(&tag).ok().flatten().and_then(|old| layout::component_of(&old).ok());
-    let pushed = client.publish(&bytes, &manifest, &bundles).map_err(about_reference)?;
+    let Outline { imports, exports, .. } = &Outline::of(&bytes, name)?;
+    let artifact = layout::Artifact {
+        component: &bytes,
+        name,
+        version,
+        description: &manifest.description,
+        imports,
+        exports,
+    };
+    let pushed = client.publish(&artifact, &bundles).map_err(about_reference)?;
     drop(spinner);
     if before.is_some_and(|old| old.digest != digest) {
         warn(format_args!(
@@ -228,12 +240,12 @@ fn write_pack(arguments: &PackArguments) -> Result<()> {
     let bytes = pack::build(&pack::Contents { name, version: release, description, packs, preset, config })?;
     let (project, folders) = locate()?;
     let manifest = read_manifest(&bytes, name)?;
-    carried::check_carried_policy(&manifest, &project, &folders)?;
-    carried::likely_typos(&manifest).iter().for_each(warn);
+    carried::check_carried_policy(&manifest, &project, &folders, &plain_options())?;
+    carried::likely_typos(&manifest, &CATALOG).iter().for_each(warn);
     if !packs.is_empty() {
         // Only the plugin can tell a sound pack from a broken one, which would stop every call of its users.
         let _spinner = progress("Trying the rule packs");
-        dispatch::try_guards(&bytes, "true")?;
+        try_guards(&bytes, "true")?;
     }
     let path = output.clone().unwrap_or_else(|| format!("{name}.wasm").into());
     disk::write(&path, &bytes)?;

@@ -1,14 +1,14 @@
 //! `tenter remove`: undo `add`.
 
+use tenter_core::error::{Context, Result};
+use tenter_core::project::locate;
+use tenter_core::text::hang;
+use tenter_policy::{Approvals, Lock, Scope};
+use tenter_sharing::store;
 use toml_edit::{DocumentMut, Item};
 
-use super::console::say;
-use crate::error::{Context, Result};
-use crate::grants::approvals::Approvals;
-use crate::sharing::lock::{Lock, Scope};
-use crate::sharing::store;
-use crate::text::hang;
-use crate::workspace::locate;
+use crate::catalog::CATALOG;
+use crate::console::say;
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
@@ -21,7 +21,7 @@ pub(crate) struct Arguments {
 
 pub(crate) fn run(Arguments { name, user }: Arguments) -> Result<u8> {
     let (project, folders) = locate()?;
-    let scope = Scope::new(&project, &folders, user);
+    let scope = Scope::new(&project, &folders, &CATALOG, user);
     let _exclusive = store::exclusive(&folders)?;
     let mut lock = Lock::read(scope)?;
     let pin = lock.pin(&name, scope)?.clone();

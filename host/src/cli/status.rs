@@ -1,17 +1,14 @@
 //! `tenter status`: one screen.
 
-use std::sync::Arc;
+use tenter_core::error::Result;
+use tenter_core::event::{Event, EventKind};
+use tenter_core::text::{count, hang, one_line, shorten};
+use tenter_dispatch::gate_history::{GateOutcome, GateRun};
+use tenter_dispatch::{PluginStatus, Status, context, occasion_of};
+use tenter_policy::Workspace;
 
-use super::console;
-use crate::dispatch::context;
-use crate::dispatch::history::{GateOutcome, GateRun};
-use crate::error::Result;
-use crate::event::{Event, EventKind};
-use crate::facts::Facts;
-use crate::policy::Options;
-use crate::status::{PluginStatus, Status};
-use crate::text::{count, hang, one_line, shorten};
-use crate::workspace::Workspace;
+use crate::catalog::plain_options;
+use crate::console;
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
@@ -21,10 +18,10 @@ pub(crate) struct Arguments {
 }
 
 pub(crate) fn run(arguments: Arguments) -> Result<u8> {
-    let workspace = Workspace::here(&Options::default())?;
+    let workspace = Workspace::here(&plain_options())?;
     let status = Status::of(&workspace);
     let event = Event::new(EventKind::Status, workspace.project.root.clone());
-    let (lines, notices) = context::provide(&Arc::new(Facts::new(event, workspace)));
+    let (lines, notices) = context::provide(&occasion_of(event, workspace, None));
     notices.iter().for_each(console::warn);
     if arguments.json {
         #[derive(serde::Serialize)]

@@ -2,20 +2,18 @@
 
 use std::path::{Path, PathBuf};
 
-use super::console::{confirm, progress, say, warn};
-use crate::digest::Digest;
-use crate::error::{Error, Result};
-use crate::grants::approvals::Approvals;
-use crate::policy::Options;
-use crate::runtime;
-use crate::sharing::keys::PublicKey;
-use crate::sharing::lock::{Lock, Pin, Scope};
-use crate::sharing::review::signed_by;
-use crate::sharing::source::Source;
-use crate::sharing::trust::TrustRules;
-use crate::sharing::{fetch, store};
-use crate::text::{count, one_line};
-use crate::workspace::{Workspace, locate};
+use tenter_core::digest::Digest;
+use tenter_core::error::{Error, Result};
+use tenter_core::project::locate;
+use tenter_core::text::{count, one_line};
+use tenter_policy::{Approvals, Lock, Pin, Scope, Workspace, users_trust_rules};
+use tenter_runtime::prepare;
+use tenter_sharing::{PublicKey, Source, TrustRules, fetch, store};
+
+use crate::catalog::{CATALOG, plain_options};
+use crate::console::{confirm, progress, say, warn};
+use crate::installing::compiling::compile_all;
+use crate::installing::review::signed_by;
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
@@ -47,8 +45,11 @@ struct Entry<'a> {
 
 pub(crate) fn run(arguments: Arguments) -> Result<u8> {
     let (project, folders) = locate()?;
-    let entries =
-        checked_entries(Scope::both(&project, &folders), &TrustRules::of_user(&folders)?, &arguments)?;
+    let entries = checked_entries(
+        Scope::both(&project, &folders, &CATALOG),
+        &users_trust_rules(&folders)?,
+        &arguments,
+    )?;
     // Before any download, so that a cloned lock cannot make tenter contact a host unasked.
     ask_about_signers(&entries, &arguments)?;
 
@@ -59,14 +60,14 @@ pub(crate) fn run(arguments: Arguments) -> Result<u8> {
         let spinner = progress(&label);
         let (bytes, how) = obtain(entry, &arguments)?;
         entry.pin.manifest_of(&entry.name, &bytes, entry.scope)?;
-        runtime::prepare(&bytes, &entry.name, &folders)?;
+        prepare(&bytes, &entry.name, &folders)?;
         drop(spinner);
         say(format_args!("{label}: {how}"));
         plugins.push(bytes);
     }
     let exclusive = store::exclusive(&folders)?;
     for (entry, bytes) in entries.iter().zip(&plugins) {
-        store::note_lock(entry.scope)?;
+        entry.scope.note_in_store()?;
         if entry.source.is_remote() {
             store::put(bytes, &folders)?;
         }
@@ -78,11 +79,10 @@ pub(crate) fn run(arguments: Arguments) -> Result<u8> {
     }
     drop(exclusive);
 
-    let workspace = Workspace::open(project.clone(), folders.clone(), &Options::default())?;
-    runtime::prepare_all(&workspace)?.iter().for_each(|fault| warn(format_args!("warning: {fault}")));
-    super::trust::approve_pending(&workspace, arguments.yes).map_err(|error| {
-        Error::new(error.message)
-            .hint("The plugins are installed. `tenter trust` approves what they ask for.")
+    let workspace = Workspace::open(project.clone(), folders.clone(), &plain_options())?;
+    compile_all(&workspace)?.iter().for_each(|fault| warn(format_args!("warning: {fault}")));
+    crate::cli::trust::approve_pending(&workspace, arguments.yes).map_err(|error| {
+        error.hint("The plugins are installed. `tenter trust` approves what they ask for.")
     })?;
     say(format_args!("In sync: {}.", count(entries.len(), "pinned plugin")));
     Ok(0)
@@ -90,8 +90,8 @@ pub(crate) fn run(arguments: Arguments) -> Result<u8> {
 
 /// For a hook that cannot wait for this.
 pub(super) fn compile(file: &Path) -> Result<u8> {
-    let bytes = crate::disk::read(file)?.unwrap_or_default();
-    runtime::prepare(&bytes, &file.to_string_lossy(), &crate::folders::Folders::of_user()?).map(|()| 0)
+    let bytes = tenter_core::disk::read(file)?.unwrap_or_default();
+    prepare(&bytes, &file.to_string_lossy(), &tenter_core::folders::Folders::of_user()?).map(|()| 0)
 }
 
 fn checked_entries<'a>(

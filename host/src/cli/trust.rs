@@ -1,11 +1,11 @@
 //! `tenter trust`: the user's approval of what a project asks for.
 
-use super::console;
-use crate::error::Result;
-use crate::grants::{approvals::Approvals, in_brief, in_plain_words, widening};
-use crate::policy::{Candidate, Details, Options, Policy};
-use crate::text::one_line;
-use crate::workspace::Workspace;
+use tenter_core::error::Result;
+use tenter_core::text::one_line;
+use tenter_policy::{Approvals, Candidate, Details, Policy, Workspace, in_brief, in_plain_words};
+
+use crate::catalog::{CATALOG, plain_options};
+use crate::console;
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
@@ -15,14 +15,14 @@ pub(crate) struct Arguments {
 }
 
 pub(crate) fn run(arguments: Arguments) -> Result<u8> {
-    let workspace = Workspace::here(&Options::default())?;
+    let workspace = Workspace::here(&plain_options())?;
     if workspace.policy.unapproved().is_empty() && workspace.policy.loosenings.is_empty() {
         console::say("Nothing waits for approval.");
     }
     approve_pending(&workspace, arguments.yes)?;
     if !workspace.policy.loosenings.is_empty() {
         // A setting that now applies can ask for hosts or commands of its own.
-        approve_pending(&*Workspace::here(&Options::default())?, arguments.yes)?;
+        approve_pending(&*Workspace::here(&plain_options())?, arguments.yes)?;
     }
     workspace.policy.unavailable.iter().for_each(|missing| console::warn(&missing.error));
     Ok(0)
@@ -37,7 +37,11 @@ pub(crate) fn approve_pending(workspace: &Workspace, yes: bool) -> Result<()> {
 pub(super) fn approve_beyond(earlier: Option<&Policy>, workspace: &Workspace, yes: bool) -> Result<()> {
     let with_new_grants = workspace.policy.listed().map(|plugin| {
         let before = earlier.and_then(|policy| policy.plugin(&plugin.name));
-        (plugin, widening(before.map_or(&[], |before| &before.details().pending), &plugin.details().pending))
+        (
+            plugin,
+            CATALOG
+                .widening(before.map_or(&[], |before| &before.details().pending), &plugin.details().pending),
+        )
     });
     let waiting: Vec<_> = with_new_grants.filter(|(_, grants)| !grants.is_empty()).collect();
     let is_new = |line: &&String| earlier.is_none_or(|policy| !policy.loosenings.contains(line));
@@ -45,13 +49,13 @@ pub(super) fn approve_beyond(earlier: Option<&Policy>, workspace: &Workspace, ye
     if waiting.is_empty() && loosenings.is_empty() {
         return Ok(());
     }
-    let built_ins = Candidate::built_ins()?;
+    let built_ins = Candidate::built_ins(&CATALOG)?;
     for (plugin, grants) in &waiting {
         let Details { version, publisher, .. } = plugin.details();
         console::say(format_args!("{} {version} ({publisher}) asks for approval:", plugin.name));
         console::say(match built_ins.iter().find(|built_in| built_in.digest == plugin.digest) {
-            Some(built_in) => in_brief(grants, &built_in.manifest.run),
-            None => in_plain_words(grants),
+            Some(built_in) => in_brief(grants, &built_in.manifest, &CATALOG),
+            None => in_plain_words(grants, &CATALOG),
         });
     }
     if !waiting.is_empty() {
@@ -70,7 +74,7 @@ pub(super) fn approve_beyond(earlier: Option<&Policy>, workspace: &Workspace, ye
         let details = plugin.details();
         let scope = Some(&workspace.project).filter(|_| !details.from_user);
         Approvals::update(scope, &workspace.folders, |approvals| {
-            approvals.approve(&plugin.name, &details.publisher, &grants);
+            approvals.approve(&plugin.name, &details.publisher, &grants, &CATALOG);
         })?;
     }
     console::say("Approved. You are asked again only if these grants widen.");

@@ -1,14 +1,16 @@
 //! `tenter uninstall`: takes back what `init` wrote, and nothing that the user did.
 
-use super::console;
-use super::init::{PRESETS, new_config, place};
-use crate::agents::AgentName;
-use crate::agents::wiring::{AGENTS, FileChange, Plan, Site};
-use crate::error::Result;
-use crate::grants::approvals::Approvals;
-use crate::project::Project;
-use crate::sharing::lock::Scope;
-use crate::{builtins, disk};
+use tenter_agents::{FileChange, Plan, Site, known, unwire, wired_user_sites};
+use tenter_core::disk;
+use tenter_core::error::Result;
+use tenter_core::project::Project;
+use tenter_policy::{Approvals, Scope};
+
+use crate::catalog::{CATALOG, built_in_manifests};
+use crate::cli::arguments::AgentName;
+use crate::console;
+use crate::setup::applying::{apply_plan, check_plan, place};
+use crate::setup::starter;
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
@@ -23,23 +25,22 @@ pub(crate) struct Arguments {
 pub(crate) fn run(arguments: Arguments) -> Result<u8> {
     let (project, folders) = place(arguments.user)?;
     let base = if arguments.user { &folders.home } else { &project.config_folder };
-    let sites =
-        AGENTS.map(|agent| if arguments.user { Site::user(agent, base) } else { Site::project(agent, base) });
-    let is_named = |site: &&Site| arguments.agents.is_empty() || arguments.agents.contains(&site.agent);
+    let site = |agent| if arguments.user { Site::user(agent, base) } else { Site::project(agent, base) };
+    let sites: Vec<_> = known::wirable().map(site).collect();
+    let is_named =
+        |site: &&Site| arguments.agents.is_empty() || arguments.agents.contains(&AgentName(site.agent));
     let (leaving, staying): (Vec<&Site>, Vec<&Site>) = sites.iter().partition(is_named);
 
     let mut plan = Plan::default();
-    leaving.iter().try_for_each(|site| plan.unwire(site))?;
+    leaving.iter().try_for_each(|site| unwire(site, &mut plan))?;
     let is_last = !staying.iter().any(|site| site.is_wired())
         && !sites.iter().any(|site| plan.kept.contains(&site.hooks_file()));
     if is_last && !arguments.user {
         remove_config(&project, &mut plan)?;
     }
-    let owner = Scope::new(&project, &folders, arguments.user).owner();
-    plan.check(owner)?;
-    for change in &plan.changes {
-        console::say(change.apply(base, owner)?);
-    }
+    let owner = Scope::new(&project, &folders, &CATALOG, arguments.user).owner();
+    check_plan(&plan, owner)?;
+    apply_plan(&plan, base, owner)?;
     for path in &plan.kept {
         let shown = path.strip_prefix(base).unwrap_or(path);
         console::say(format_args!("Kept {}, which holds your own changes", shown.display()));
@@ -48,7 +49,7 @@ pub(crate) fn run(arguments: Arguments) -> Result<u8> {
     let scope = Some(&project).filter(|_| !arguments.user);
     if is_last && Approvals::file(scope, &folders).exists() {
         Approvals::update(scope, &folders, |approvals| {
-            builtins::ALL.iter().for_each(|built_in| approvals.forget(built_in.name));
+            CATALOG.built_ins.iter().for_each(|built_in| approvals.forget(built_in.name));
         })?;
         if !plan.changes.is_empty() && !arguments.user {
             console::say(
@@ -59,8 +60,7 @@ pub(crate) fn run(arguments: Arguments) -> Result<u8> {
     if plan.changes.is_empty() {
         console::say("There was nothing to remove.");
     }
-    let still_wired = AGENTS.map(|agent| Site::user(agent, &folders.home));
-    for site in still_wired.iter().filter(|site| !arguments.user && site.is_wired()) {
+    for site in wired_user_sites(&folders.home).filter(|_| !arguments.user) {
         console::say(format_args!(
             "{} still calls tenter. `tenter uninstall --user` ends that.",
             site.label()
@@ -73,9 +73,7 @@ pub(crate) fn run(arguments: Arguments) -> Result<u8> {
 fn remove_config(project: &Project, plan: &mut Plan) -> Result<()> {
     let path = project.config_file();
     let Some(bytes) = disk::read(&path)? else { return Ok(()) };
-    let text = String::from_utf8_lossy(&bytes).replace("\r\n", "\n");
-    let version = text.lines().find_map(|line| line.strip_prefix("min-version = \"")?.strip_suffix('"'));
-    if version.is_some_and(|version| PRESETS.iter().any(|preset| text == new_config(version, preset)))
+    if starter::is_unedited(&String::from_utf8_lossy(&bytes), &built_in_manifests()?)
         && !project.lock_file().exists()
     {
         plan.changes.push(FileChange { path, content: None });

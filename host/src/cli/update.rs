@@ -2,16 +2,15 @@
 
 use std::path::PathBuf;
 
-use super::add::{Consent, install};
-use super::console::{progress, say};
-use crate::error::{Error, Result};
-use crate::sharing::fetch;
-use crate::sharing::install::{Installer, Offer, Wanted};
-use crate::sharing::keys::PublicKey;
-use crate::sharing::oci::Reference;
-use crate::sharing::review::Review;
-use crate::sharing::source::Source;
-use crate::workspace::locate;
+use tenter_core::error::{Error, Result};
+use tenter_core::project::locate;
+use tenter_sharing::oci::Reference;
+use tenter_sharing::{PublicKey, Source, fetch};
+
+use crate::cli::add::{Consent, install};
+use crate::console::{progress, say};
+use crate::installing::installer::{Installer, Offer, Wanted};
+use crate::installing::review::Review;
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {

@@ -1,4 +1,6 @@
 //! Formats, lints, builds and tests. The languages are data in `plugin.d`; this code knows none of them.
+//!
+//! This crate is internal to tenter, and has no stable API. What is public is there for the fuzz targets.
 
 mod bar;
 mod cache;
@@ -14,9 +16,13 @@ mod tests;
 use tenter_sdk::{Finding, Level, Result, changes, event, files};
 
 use crate::cache::CleanResult;
-use crate::plan::Job;
 use crate::runner::Runner;
-use crate::settings::{Moment, Settings};
+use crate::settings::Moment;
+
+pub use crate::coverage::read as read_coverage;
+pub use crate::output::{problems as problems_in_output, tail as tail_of_output};
+pub use crate::plan::Job;
+pub use crate::settings::{Settings, Stage};
 
 tenter_sdk::checks! { _ => run }
 tenter_sdk::contexts! { "bar" => bar::status }

@@ -1,4 +1,6 @@
 //! Looks up the packages that a command or an edit would add.
+//!
+//! This crate is internal to tenter, and has no stable API. What is public is there for the fuzz targets.
 
 mod cargo;
 mod go;
@@ -33,7 +35,7 @@ struct Settings {
     public_mirrors: Vec<String>,
 }
 
-fn commands() -> Result<Vec<Decision>> {
+pub fn commands() -> Result<Vec<Decision>> {
     let mut review = Review::new()?;
     let mut configured = Vec::new();
     let mut after_npm_install = false;
@@ -86,7 +88,7 @@ fn configured_by(command: &SimpleCommand) -> Vec<(String, String)> {
     }
 }
 
-fn manifests() -> Result<Vec<Decision>> {
+pub fn manifests() -> Result<Vec<Decision>> {
     let mut review = Review::new()?;
     let mut edits = Vec::new();
     for (index, edit) in (0..).zip(event::edits()) {

@@ -1,4 +1,6 @@
 //! Remembers the user's corrections, and proposes rules from them and from the gate's history.
+//!
+//! This crate is internal to tenter, and has no stable API. What is public is there for the fuzz targets.
 
 mod command;
 mod detect;
@@ -9,11 +11,13 @@ mod store;
 
 use tenter_sdk::{Result, event};
 
+pub use detect::corrections;
+
 tenter_sdk::contexts! { "record" => record, "remind" => remind, "waiting" => waiting }
 tenter_sdk::commands! { "learn" => command::run }
 
 fn record() -> Result<String> {
-    let found = detect::corrections(&event::prompt().unwrap_or_default())?;
+    let found = corrections(&event::prompt().unwrap_or_default())?;
     let texts: Vec<String> = found.iter().map(|text| excerpt(text)).collect();
     if texts.is_empty() {
         return Ok(String::new());

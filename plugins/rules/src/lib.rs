@@ -1,4 +1,6 @@
 //! Applies YAML rule packs to a tool call.
+//!
+//! This crate is internal to tenter, and has no stable API. What is public is there for the fuzz targets.
 
 mod cache;
 mod call;
@@ -11,6 +13,9 @@ mod tests;
 
 use serde::Deserialize;
 use tenter_sdk::{Decision, Result, settings, terminal};
+
+pub use pack::parse as parse_pack;
+pub use pattern::Pattern;
 
 tenter_sdk::guards! { "packs" => apply_packs }
 

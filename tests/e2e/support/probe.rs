@@ -3,6 +3,8 @@
 use std::process::Command;
 use std::sync::LazyLock;
 
+use wasm_encoder::{ComponentSection, CustomSection};
+
 use super::{Run, Scratch, repository};
 
 static COMPONENT: LazyLock<Vec<u8>> = LazyLock::new(|| {
@@ -12,10 +14,10 @@ static COMPONENT: LazyLock<Vec<u8>> = LazyLock::new(|| {
 
 /// Each different manifest is compiled anew, so tests share a few and vary the settings.
 pub fn probe(manifest: &str) -> Vec<u8> {
-    let body = [b"\x0ftenter.manifest", manifest.as_bytes()].concat();
-    let size =
-        (0..5).map(|index| (body.len() >> (7 * index)) as u8 & 0x7f | if index < 4 { 0x80 } else { 0 });
-    [COMPONENT.clone(), vec![0], size.collect(), body].concat()
+    let mut component = COMPONENT.clone();
+    let section = CustomSection { name: "tenter.manifest".into(), data: manifest.as_bytes().into() };
+    section.append_to_component(&mut component);
+    component
 }
 
 impl Scratch {

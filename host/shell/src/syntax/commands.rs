@@ -5,16 +5,9 @@ use std::mem;
 use std::rc::Rc;
 
 use super::outline::Outline;
+use super::reader::{Heredoc, Reader, ends_word};
+use super::tree::{Expansion, Kind, Node, Parameter, Part, Redirection, Target, Written, bare, name_length};
 use super::words::Mode;
-use super::{Expansion, Kind, Node, Parameter, Part, Reader, Redirection, Target, Written};
-use super::{bare, ends_word, name_length};
-
-pub(super) struct Heredoc {
-    delimiter: String,
-    quoted: bool,
-    strips_tabs: bool,
-    body: Rc<OnceCell<Written>>,
-}
 
 const REDIRECTIONS: &[&str] = &["<<<", "<<-", "<<", "<&", "<>", "<", "&>>", "&>", ">>", ">&", ">|", ">"];
 

@@ -7,7 +7,8 @@ use std::rc::Rc;
 
 use tree_sitter::{Node as Syntax, Parser};
 
-use super::{MAX_DEPTH, Node, Redirection};
+use super::reader::MAX_DEPTH;
+use super::tree::{Node, Redirection};
 
 const MISPLACED: &str = "syntax error: a keyword, bracket or operator is missing or out of place";
 
@@ -39,19 +40,19 @@ fn children(syntax: Syntax<'_>) -> Vec<Syntax<'_>> {
 }
 
 impl Outline {
-    pub fn operator(&mut self, token: &str) {
+    pub(super) fn operator(&mut self, token: &str) {
         self.text.push_str(token);
         self.text.push(' ');
         self.after_command = false;
     }
 
-    pub fn end_command(&mut self) {
+    pub(super) fn end_command(&mut self) {
         if self.after_command {
             self.operator(";");
         }
     }
 
-    pub fn item(&mut self, node: Node) {
+    pub(super) fn item(&mut self, node: Node) {
         self.check_start();
         self.operator(&format!("c{}", self.items.len()));
         self.items.push(Some(match self.function.take() {
@@ -61,11 +62,11 @@ impl Outline {
         self.after_command = true;
     }
 
-    pub fn function(&mut self, name: &str) {
+    pub(super) fn function(&mut self, name: &str) {
         self.function = Some(name.to_owned());
     }
 
-    pub fn open(&mut self, token: &str) {
+    pub(super) fn open(&mut self, token: &str) {
         self.check_start();
         if let Some(name) = self.function.take() {
             self.functions.insert(self.text.len(), name);
@@ -73,7 +74,7 @@ impl Outline {
         self.operator(token);
     }
 
-    pub fn close(&mut self, token: &str, redirections: Vec<Redirection>) {
+    pub(super) fn close(&mut self, token: &str, redirections: Vec<Redirection>) {
         self.end_command();
         if !redirections.is_empty() {
             self.redirections.insert(self.text.len() + token.len(), redirections);
@@ -89,7 +90,7 @@ impl Outline {
         }
     }
 
-    pub fn parse(mut self) -> (Node, Option<&'static str>) {
+    pub(super) fn parse(mut self) -> (Node, Option<&'static str>) {
         let mut nodes = Vec::new();
         // Most lines are one command, and need no parser.
         if !matches!(self.text.as_str(), "" | "c0 " | "c0 ; ") {

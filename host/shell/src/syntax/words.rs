@@ -2,7 +2,8 @@
 
 use std::rc::Rc;
 
-use super::{Expansion, Kind, Parameter, Part, Reader, Written, ends_word, name_length};
+use super::reader::{Reader, ends_word};
+use super::tree::{Expansion, Kind, Parameter, Part, Written, name_length};
 use crate::escapes::unescape;
 
 #[derive(Clone, Copy, PartialEq)]

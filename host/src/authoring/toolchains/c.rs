@@ -4,8 +4,9 @@ use std::env;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use super::{Build, read_product, run};
-use crate::error::Result;
+use tenter_core::error::Result;
+
+use crate::authoring::toolchains::driver::{Build, read_product, run};
 
 const INSTALL: &str = "Unpack wasi-sdk (https://github.com/WebAssembly/wasi-sdk/releases) and set WASI_SDK_PATH to its folder. \
     Or install Rust, for its linker, and on Debian 13 run `sudo apt install clang wasi-libc libclang-rt-dev-wasm32`. \
@@ -37,7 +38,7 @@ pub(super) fn build(build: &Build) -> Result<Vec<u8>> {
     let output = build.work.join("plugin.wasm");
     clang.arg("-o").arg(&output).args(sources(build.folder)).current_dir(build.folder);
     match run(&mut clang, INSTALL) {
-        Err(error) if MISSING_PARTS.iter().any(|part| error.message.contains(part)) => {
+        Err(error) if MISSING_PARTS.iter().any(|part| error.message().contains(part)) => {
             Err(error.hint(INSTALL))
         }
         result => result.and_then(|_| read_product(&output)),

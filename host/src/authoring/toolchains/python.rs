@@ -2,9 +2,10 @@
 
 use std::process::Command;
 
-use super::typescript::{pinned_tools, run_script, sdk_script};
-use super::{Build, run};
-use crate::error::Result;
+use tenter_core::error::Result;
+
+use crate::authoring::toolchains::driver::{Build, run};
+use crate::authoring::toolchains::typescript::{pinned_tools, run_script, sdk_script};
 
 const PACKAGE: &str = "componentize-py==0.25.1";
 const INSTALL: &str =
@@ -18,7 +19,7 @@ pub(super) fn build(build: &Build) -> Result<Vec<u8>> {
         pip.args(["-m", "pip", "install", "--quiet", "--disable-pip-version-check", "--no-input"]);
         pip.args(["--only-binary", ":all:", "--target"]).arg(folder).arg(PACKAGE).current_dir(folder);
         match run(&mut pip, INSTALL) {
-            Err(error) if error.message.contains("No module named pip") => Err(error.hint(INSTALL)),
+            Err(error) if error.message().contains("No module named pip") => Err(error.hint(INSTALL)),
             result => result.map(drop),
         }
     })?;

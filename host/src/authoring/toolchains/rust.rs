@@ -4,10 +4,10 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 
 use serde_json::Value;
+use tenter_core::error::{Error, Result};
 
-use super::{Build, output_of, read_product};
-use crate::cli::console;
-use crate::error::{Error, Result};
+use crate::authoring::toolchains::driver::{Build, output_of, read_product};
+use crate::console;
 
 const TARGET: &str = "wasm32-wasip2";
 

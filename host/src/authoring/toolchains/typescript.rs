@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use serde_json::{Map, Value};
+use tenter_core::error::{BestEffort, Context, Error, Result};
+use tenter_core::locks;
 
-use super::{Build, read_product, run};
-use crate::error::{Context, Error, Result};
-use crate::locks;
+use crate::authoring::toolchains::driver::{Build, read_product, run};
 
 const PACKAGES: [&str; 2] = ["esbuild@0.28.2", "componentize-qjs@0.5.0"];
 const INSTALL: &str =
@@ -74,7 +74,7 @@ pub(super) fn pinned_tools(
     let prefix = format!("{name}.unfinished-");
     for entry in fs::read_dir(&parent).into_iter().flatten().flatten() {
         if entry.file_name().to_string_lossy().starts_with(&prefix) {
-            let _ = fs::remove_dir_all(entry.path());
+            fs::remove_dir_all(entry.path()).or_trace("delete an unfinished install");
         }
     }
     let cannot_write = format!("cannot write in {}", parent.display());

@@ -164,7 +164,7 @@ pub mod event {
 }
 
 pub mod shell {
-    use super::{PROJECT, event};
+    use super::{PROJECT, event, with};
     use crate::shell::{Analysis, SimpleCommand};
 
     /// The line of this `shell` call.
@@ -174,6 +174,13 @@ pub mod shell {
 
     /// Any other line.
     pub fn analyse(line: &str, folder: Option<&str>) -> Analysis {
+        match with(|host| host.shell_analyser.clone()) {
+            Some(analyser) => analyser(line, folder),
+            None => split(line, folder),
+        }
+    }
+
+    fn split(line: &str, folder: Option<&str>) -> Analysis {
         let Some(words) = shlex::split(line) else {
             return Analysis { commands: Vec::new(), problems: vec!["a quote is not closed".into()] };
         };

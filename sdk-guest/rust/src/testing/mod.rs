@@ -2,6 +2,7 @@
 //!
 //! It grants everything and keeps files in memory. It splits a shell line into words and at `&&`, `||`,
 //! `;` and `|`, and no more: use `tenter plugin test` for the real analysis and the real grants.
+//! [`FakeHost::shell_analyser`] replaces the splitting.
 
 pub(crate) mod host;
 
@@ -11,11 +12,13 @@ use std::rc::Rc;
 
 use crate::http::{Request, Response};
 use crate::process::{Command, Output};
+use crate::shell::Analysis;
 
 /// Where the fake project is.
 pub const PROJECT: &str = "/project";
 
 type Responder<In, Out> = Rc<dyn Fn(&In) -> Result<Out, String>>;
+type ShellAnalyser = Rc<dyn Fn(&str, Option<&str>) -> Analysis>;
 
 /// What the handler will see. Build one, then [`install`](Self::install) it on the test's thread.
 #[derive(Default, Clone)]
@@ -31,6 +34,7 @@ pub struct FakeHost {
     variables: BTreeMap<String, String>,
     programs: BTreeMap<String, Responder<Command, Output>>,
     server: Option<Responder<Request, Response>>,
+    shell_analyser: Option<ShellAnalyser>,
     state: BTreeMap<(u8, String), Vec<u8>>,
     printed: String,
 }
@@ -111,6 +115,23 @@ impl FakeHost {
     #[must_use]
     pub fn server(self, respond: impl Fn(&Request) -> Result<Response, String> + 'static) -> Self {
         Self { server: Some(Rc::new(respond)), ..self }
+    }
+
+    /// Analyses every shell line with this function, which has the arguments of
+    /// [`shell::analyse`](crate::shell::analyse). With it a test can give a handler what splitting cannot,
+    /// such as redirections or unknown words.
+    ///
+    /// ```
+    /// use tenter_sdk::shell::{self, Analysis};
+    /// use tenter_sdk::testing::FakeHost;
+    ///
+    /// let unreadable = Analysis { commands: Vec::new(), problems: vec!["it is nested too deeply".into()] };
+    /// FakeHost::shell("ls").shell_analyser(move |_line, _folder| unreadable.clone()).install();
+    /// assert_eq!(shell::current().problems, ["it is nested too deeply"]);
+    /// ```
+    #[must_use]
+    pub fn shell_analyser(self, analyse: impl Fn(&str, Option<&str>) -> Analysis + 'static) -> Self {
+        Self { shell_analyser: Some(Rc::new(analyse)), ..self }
     }
 
     /// Makes this the host of the current thread.

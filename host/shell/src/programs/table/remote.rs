@@ -1,6 +1,6 @@
 //! Programs that run a command on another machine or in a container.
 
-use super::{RUNNER, Rest, Wrapper};
+use super::entry::{RUNNER, Rest, Wrapper};
 use crate::options::Grammar;
 
 const ENGINES: &[&str] = &["docker", "podman", "nerdctl"];

@@ -1,6 +1,6 @@
 //! Programs that only change how a command runs: as whom, how fast, or for how long.
 
-use super::{Rest, TRANSPARENT, Wrapper};
+use super::entry::{Rest, TRANSPARENT, Wrapper};
 use crate::options::Grammar;
 
 pub(super) const WRAPPERS: &[Wrapper] = &[

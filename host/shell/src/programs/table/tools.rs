@@ -1,6 +1,6 @@
 //! Development tools with a way to run a command, such as `uv run` and `git rebase -x`.
 
-use super::{RUNNER, Rest, Wrapper};
+use super::entry::{RUNNER, Rest, Wrapper};
 use crate::options::Grammar;
 
 const UV: Grammar = Grammar::with_values(&[

@@ -1,0 +1,168 @@
+//! All that tenter needs to know of an agent. The defaults are what most of them do.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+use tenter_core::error::{Error, Result};
+use tenter_core::event::{Answer, Event, EventKind};
+
+use crate::payload::text;
+use crate::reply::Reply;
+
+/// An agent's own name for an event, and what that is to tenter.
+pub(crate) type NamedEvent = (&'static str, EventKind);
+
+pub type AgentRef = &'static dyn Agent;
+
+pub trait Agent: Sync {
+    /// Its program, and its name on tenter's command line.
+    fn name(&self) -> &'static str;
+
+    fn title(&self) -> &'static str;
+
+    // Payloads and answers.
+
+    /// Whether a hook without `--agent` is this agent's.
+    fn is_default(&self) -> bool {
+        false
+    }
+
+    /// Whether it sent this payload. `default_is_named` if the hook's command line names the default agent.
+    fn recognises(&self, payload: &Value, default_is_named: bool) -> bool;
+
+    /// The events that tenter handles. The first one before a tool call is its usual one.
+    fn events(&self) -> &'static [NamedEvent];
+
+    fn event_name<'a>(&self, payload: &'a Value) -> Option<&'a str> {
+        text(payload, "hook_event_name")
+    }
+
+    /// Adds what is particular to this agent to `event`. None if tenter has nothing to do with it.
+    fn read(&self, name: &str, payload: Value, event: Event) -> Result<Option<Event>>;
+
+    fn reply(&self, event: NamedEvent, answer: &Answer) -> Reply;
+
+    /// Tells its hooks where it was started.
+    fn project_variable(&self) -> Option<&'static str> {
+        None
+    }
+
+    /// Tells its MCP servers their session.
+    fn session_variable(&self) -> Option<&'static str> {
+        None
+    }
+
+    // Settings files. They are in the folder `.NAME` of a project or of the user's home.
+
+    /// Whether `tenter init` writes its settings. If not, nothing below is asked of it.
+    fn can_be_wired(&self) -> bool {
+        false
+    }
+
+    /// Where the environment has moved the user's folder.
+    fn moved_user_folder(&self) -> Option<PathBuf> {
+        None
+    }
+
+    fn hooks_file(&self) -> &'static str {
+        "settings.json"
+    }
+
+    /// A further file from which hooks can be switched off.
+    fn other_file(&self, _for_user: bool) -> Option<&'static str> {
+        None
+    }
+
+    /// The JSON file that lists its MCP servers, if that is tenter's to edit.
+    fn servers_file(&self, _folder: &Path, _for_user: bool) -> Option<PathBuf> {
+        None
+    }
+
+    /// Where tenter's slash commands go.
+    fn commands_folder(&self) -> Option<&'static str> {
+        None
+    }
+
+    fn reads_comments(&self) -> bool {
+        false
+    }
+
+    fn reads_byte_order_mark(&self) -> bool {
+        true
+    }
+
+    // Wiring.
+
+    fn timeout_units_per_second(&self) -> u64 {
+        1
+    }
+
+    /// Whether it has the setting `onFailure`. Without it, the command has to turn a failure into a denial.
+    fn can_block_on_failure(&self) -> bool {
+        true
+    }
+
+    /// What the user has to do, now and again, for its hooks to run.
+    fn reminder(&self) -> Option<&'static str> {
+        None
+    }
+
+    /// What the user has to do after `init`, which tenter cannot do for them.
+    fn step_after_init(&self, _for_user: bool) -> Option<&'static str> {
+        self.reminder()
+    }
+
+    /// The command line that runs it with these hooks, and with no settings file changed.
+    fn arguments_for_one_run(&self, _run: &OneRun) -> Result<Vec<OsString>> {
+        let error = Error::new(format_args!("{} takes hooks only from its settings files", self.title()));
+        Err(error.hint(format_args!(
+            "Run `tenter init --agent {}`, and list rule packs in tenter.toml.",
+            self.name()
+        )))
+    }
+
+    // Diagnosis.
+
+    /// Why it would ignore a settings file that holds this object.
+    fn flaw_in(&self, _settings: &Value) -> Option<String> {
+        None
+    }
+
+    /// The setting in this object that turns tenter's hooks off, whichever file they are in.
+    fn switch_in(&self, _settings: &Value) -> Option<&'static str> {
+        None
+    }
+
+    /// Such settings in files that are not plain settings, each with its file. These are its `other_file`s.
+    fn switches_elsewhere(&self, _other_files: &[PathBuf]) -> Vec<(PathBuf, &'static str)> {
+        Vec::new()
+    }
+
+    /// Whether a hook that both the project and the user have runs only once.
+    fn merges_equal_hooks(&self) -> bool {
+        true
+    }
+
+    /// For a trial call of the wired hook.
+    fn shell_tool(&self) -> &'static str {
+        "Bash"
+    }
+}
+
+impl PartialEq for dyn Agent {
+    fn eq(&self, other: &Self) -> bool {
+        self.name() == other.name()
+    }
+}
+
+/// What `tenter -- AGENT ARGUMENT...` asks for.
+pub struct OneRun<'a> {
+    pub(crate) arguments: &'a [OsString],
+    /// For each event, a group of hooks as a settings file has it.
+    pub(crate) groups: Vec<(NamedEvent, Value)>,
+    /// Whether the guards of `groups` have further rule packs.
+    pub(crate) has_packs: bool,
+    /// Whether its settings files call tenter already.
+    pub(crate) is_wired: bool,
+}

@@ -1,0 +1,144 @@
+//! Finding the ways in which an agent silently stops calling tenter.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use serde_json::json;
+use tenter_core::disk;
+use tenter_core::error::{BestEffort, Context, Error, Result};
+use tenter_core::event::{DRILL_LINE, DRILL_SESSION};
+use tenter_system::programs::installed_program;
+
+use crate::known;
+use crate::wiring::hooks;
+use crate::wiring::settings::Settings;
+use crate::wiring::site::Site;
+
+pub enum Finding {
+    Fine(String),
+    /// Worth knowing, and no reason to fail.
+    Note(String),
+    Problem(Error),
+}
+
+/// What the settings say about each agent that tenter is, or seems meant to be, wired into.
+pub fn diagnose(root: &Path, home: &Path) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    for agent in known::wirable() {
+        let sites = [Site::project(agent, root), Site::user(agent, home)];
+        let mentions_tenter = |site: &&Site| {
+            let bytes = disk::read(&site.hooks_file()).ok().flatten().unwrap_or_default();
+            let found = Settings::read(agent, &site.hooks_file());
+            found.map_or_else(
+                |_| String::from_utf8_lossy(&bytes).contains("tenter"),
+                |found| found.calls_tenter(),
+            )
+        };
+        let meant: Vec<&Site> = sites.iter().filter(mentions_tenter).collect();
+        if meant.is_empty() {
+            continue;
+        }
+        findings.extend(meant.iter().map(|site| wiring_of(site)));
+        findings.extend(switches(&sites).into_iter().map(Finding::Problem));
+        findings.extend(agent.reminder().map(|step| Finding::Note(step.into())));
+        if !agent.merges_equal_hooks() && meant.len() > 1 {
+            let (title, name) = (agent.title(), agent.name());
+            let error = Error::new(format_args!(
+                "{title} runs both the project's hooks and yours, so the gate counts each block twice"
+            ));
+            let hint = format!("Run `tenter uninstall --agent {name}`, with or without --user.");
+            findings.push(Finding::Problem(error.hint(hint)));
+        }
+    }
+    if findings.is_empty() {
+        findings.push(Finding::Problem(
+            Error::new("no agent is wired to call tenter").hint("Run `tenter init`."),
+        ));
+    }
+    findings
+}
+
+fn wiring_of(site: &Site) -> Finding {
+    let (title, file) = (site.agent.title(), site.hooks_file());
+    let init =
+        format!("tenter init --agent {}{}", site.agent.name(), if site.for_user { " --user" } else { "" });
+    let settings = match Settings::read(site.agent, &file) {
+        Ok(settings) => settings,
+        Err(error) => {
+            return Finding::Problem(
+                error.hint(format_args!("{title} ignores this file and its hooks. Mend it.")),
+            );
+        }
+    };
+    let events = site.agent.events().iter();
+    let weaknesses: Vec<String> = events.filter_map(|event| settings.weakness(*event)).collect();
+    if weaknesses.is_empty() {
+        return Finding::Fine(format!("{} is wired in {}", site.label(), file.display()));
+    }
+    Finding::Problem(
+        Error::new(weaknesses.join("; ")).about(file.display()).hint(format_args!("Run `{init}`.")),
+    )
+}
+
+/// The settings that turn one agent's hooks off.
+fn switches(sites: &[Site; 2]) -> Vec<Error> {
+    let agent = sites[0].agent;
+    let switch_in = |file: PathBuf| Settings::read(agent, &file).ok()?.switch().map(|switch| (file, switch));
+    let other_files: Vec<_> = sites.iter().filter_map(Site::other_file).collect();
+    let found = sites
+        .iter()
+        .flat_map(Site::files)
+        .filter_map(switch_in)
+        .chain(agent.switches_elsewhere(&other_files));
+    let problem = |(file, switch): (PathBuf, &str)| {
+        let error = Error::new(format_args!("{switch}, so {} does not call tenter", agent.title()));
+        error.about(file.display()).hint("Remove that setting.")
+    };
+    found.map(problem).collect()
+}
+
+/// Gives the wired hook the drill's line to judge, as the agent would, and gives its reason if it refuses.
+pub fn fire(site: &Site, root: &Path) -> Result<Option<String>> {
+    let settings = Settings::read(site.agent, &site.hooks_file())?;
+    let (event, entry) = settings.guard().ok_or_else(|| Error::new("no hook runs before a tool call"))?;
+
+    let payload = json!({
+        "session_id": DRILL_SESSION,
+        "cwd": root.to_string_lossy(),
+        "hook_event_name": event,
+        "tool_name": site.agent.shell_tool(),
+        "tool_input": { "command": DRILL_LINE },
+    });
+
+    // A cloned repository may have written the entry, so only its options are taken, and no shell is used.
+    let missing = |_| {
+        Error::new("cannot start the hook's program, `tenter`: it is not on PATH").hint(format_args!(
+            "Put tenter on PATH: run `{}` in a clone of its repository.",
+            tenter_core::release::INSTALL_COMMAND
+        ))
+    };
+    let program = which::which("tenter").map_err(missing)?;
+    let is_this_binary = std::env::current_exe().is_ok_and(|own| disk::real_path(&program) == own);
+    if !is_this_binary && installed_program("tenter", root).as_ref() != Some(&program) {
+        let error =
+            Error::new(format_args!("the hook's program, {}, comes with the project", program.display()));
+        return Err(error.hint("It was not started. Put your own tenter before it on PATH."));
+    }
+    let mut command = Command::new(program);
+    command.arg("hook").args(hooks::options(entry).unwrap_or_default());
+    command.current_dir(root).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    command.envs(site.agent.project_variable().map(|name| (name, root)));
+    let mut hook = command.spawn().context("cannot start the hook's program, `tenter`")?;
+    if let Some(mut input) = hook.stdin.take() {
+        // A hook that exits without reading is judged by its status.
+        input.write_all(payload.to_string().as_bytes()).or_trace("give the hook its event");
+    }
+    let output = hook.wait_with_output().context("cannot read the hook's answer")?;
+    let complaint = String::from_utf8_lossy(&output.stderr);
+    match output.status.code() {
+        Some(0) => Ok(None),
+        Some(2) => Ok(Some(complaint.trim().to_owned())),
+        _ => Err(Error::new(format_args!("the hook failed ({}): {}", output.status, complaint.trim()))),
+    }
+}

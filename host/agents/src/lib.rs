@@ -1,0 +1,26 @@
+//! Everything that knows a coding agent. Each is one file in `known`, behind the trait [`Agent`].
+//!
+//! The rest is the same for all of them: reading payloads, and the wiring that makes an agent call tenter.
+//!
+//! This crate is internal to tenter, and has no stable API.
+
+mod agent;
+mod diagnosis;
+mod edits;
+pub mod known;
+mod one_run;
+mod patch;
+mod payload;
+mod receiving;
+mod reply;
+mod survey;
+mod wiring;
+
+pub use agent::{Agent, AgentRef};
+pub use diagnosis::{Finding, diagnose, fire};
+pub use one_run::guarded_command;
+pub use receiving::{Channel, receive, session_in_environment};
+pub use survey::{settings_files, wired_sites, wired_user_sites};
+pub use wiring::plan::{FileChange, Plan};
+pub use wiring::planning::{unwire, wire};
+pub use wiring::site::Site;

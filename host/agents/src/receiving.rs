@@ -1,0 +1,102 @@
+//! From a hook's payload to the neutral event, and the way back to whoever sent it.
+
+use std::path::PathBuf;
+
+use serde_json::Value;
+use tenter_core::error::{Error, Result};
+use tenter_core::event::{Answer, Event, EventKind, Outcome};
+use tenter_core::folders::current_folder;
+
+use crate::agent::{AgentRef, NamedEvent};
+use crate::payload::text;
+use crate::reply::Reply;
+use crate::{known, payload};
+
+/// The way back to the agent that sent an event.
+#[derive(Clone)]
+pub struct Channel {
+    agent: AgentRef,
+    event: Option<NamedEvent>,
+}
+
+impl Channel {
+    /// For use before the payload is read.
+    pub fn unknown(agent: Option<AgentRef>) -> Self {
+        Self { agent: agent.unwrap_or(known::DEFAULT), event: None }
+    }
+
+    /// None unless the payload named an event that tenter handles.
+    pub fn kind(&self) -> Option<EventKind> {
+        self.event.map(|(_, kind)| kind)
+    }
+
+    pub fn reply(&self, answer: &Answer) -> Reply {
+        match (self.event, &answer.outcome) {
+            (Some(event), _) => self.agent.reply(event, answer),
+            (None, Outcome::Pass) => Reply::default(),
+            (None, Outcome::Ask(reason) | Outcome::Deny(reason) | Outcome::Block(reason)) => {
+                Reply::refusal(reason, answer)
+            }
+        }
+    }
+}
+
+/// `named` is what the hook's command line says.
+fn sender(named: Option<AgentRef>, payload: &Value) -> AgentRef {
+    match named {
+        Some(agent) if !agent.is_default() => agent,
+        // Other agents load the default one's settings, so there only the payload tells who is calling.
+        _ => known::ALL
+            .into_iter()
+            .find(|agent| agent.recognises(payload, named.is_some()))
+            .unwrap_or(known::DEFAULT),
+    }
+}
+
+/// Reads one hook payload. `Ok(None)` is an event that tenter does not handle.
+pub fn receive(agent: Option<AgentRef>, payload: Vec<u8>) -> (Channel, Result<Option<Event>>) {
+    let (payload, raw) = match payload::parse(payload) {
+        Ok(parsed) => parsed,
+        Err(error) => return (Channel::unknown(agent), Err(unreadable(error))),
+    };
+    let sender = sender(agent, &payload);
+    let Some(name) = sender.event_name(&payload) else {
+        return (Channel::unknown(agent), Err(unreadable(Error::new("it has no `hook_event_name`"))));
+    };
+    let named = sender.events().iter().copied().find(|(known, _)| *known == name);
+    tracing::debug!(agent = sender.name(), event = named.map(|(name, _)| name), "read the payload");
+    let channel = Channel { agent: sender, event: named };
+    let Some((name, kind)) = named else {
+        return (channel, Ok(None));
+    };
+    let event = shared_fields(kind, &payload, raw).and_then(|event| sender.read(name, payload, event));
+    (channel, event.map_err(unreadable))
+}
+
+/// The session of the agent that started this process, for an MCP server.
+pub fn session_in_environment() -> Option<String> {
+    known::ALL.iter().find_map(|agent| std::env::var(agent.session_variable()?).ok())
+}
+
+/// What all agents say in much the same way.
+fn shared_fields(kind: EventKind, payload: &Value, raw: String) -> Result<Event> {
+    let folder = match text(payload, "cwd").map(PathBuf::from) {
+        Some(folder) if folder.is_absolute() => folder,
+        relative => current_folder()?.join(relative.unwrap_or_default()).components().collect(),
+    };
+    let session = ["session_id", "sessionId", "conversation_id"].iter().find_map(|key| text(payload, key));
+    Ok(Event {
+        session: session.map(str::to_owned),
+        in_subagent: text(payload, "agent_id").is_some(),
+        prompt: text(payload, "prompt").filter(|_| kind == EventKind::Prompt).map(str::to_owned),
+        raw,
+        ..Event::new(kind, folder)
+    })
+}
+
+fn unreadable(error: Error) -> Error {
+    error.about("cannot read the hook's input").or_hint(
+        "`tenter hook` takes one event from a coding agent, as JSON on standard input. \
+         If an agent sent this, run `tenter doctor`.",
+    )
+}

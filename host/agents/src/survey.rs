@@ -1,0 +1,25 @@
+//! The settings of all agents at once.
+
+use std::path::{Path, PathBuf};
+
+use crate::known;
+use crate::wiring::site::Site;
+
+fn sites(root: &Path, home: &Path) -> impl Iterator<Item = Site> {
+    known::wirable().flat_map(move |agent| [Site::project(agent, root), Site::user(agent, home)])
+}
+
+/// Every agent's hook settings, whether or not they exist. This runs in every hook, so it reads nothing.
+pub fn settings_files(root: &Path, home: &Path) -> Vec<PathBuf> {
+    sites(root, home).flat_map(|site| site.files().chain(site.separate_servers_file())).collect()
+}
+
+/// The settings that call tenter before a tool runs in this project.
+pub fn wired_sites(root: &Path, home: &Path) -> impl Iterator<Item = Site> {
+    sites(root, home).filter(Site::is_wired)
+}
+
+/// The user's own settings that do so in every project.
+pub fn wired_user_sites(home: &Path) -> impl Iterator<Item = Site> {
+    known::wirable().map(move |agent| Site::user(agent, home)).filter(Site::is_wired)
+}

@@ -1,0 +1,181 @@
+//! Changing tenter's part of an agent's JSON file, and leaving the rest as the user wrote it.
+
+use std::path::{Path, PathBuf};
+
+use jsonc_parser::cst::{CstArray, CstInputValue, CstNode, CstObject, CstRootNode};
+use serde_json::{Value, json};
+use tenter_core::disk;
+use tenter_core::error::{Context, Error, Result};
+
+use crate::agent::AgentRef;
+use crate::wiring::hooks;
+use crate::wiring::plan::FileChange;
+use crate::wiring::settings::{BYTE_ORDER_MARK, Settings, syntax};
+
+const SERVERS: &str = "mcpServers";
+
+pub(super) struct JsonFile {
+    agent: AgentRef,
+    path: PathBuf,
+    before: Option<String>,
+    root: CstRootNode,
+    top: CstObject,
+}
+
+impl JsonFile {
+    pub(super) fn open(agent: AgentRef, path: &Path) -> Result<Self> {
+        let before = disk::read_text(path)?;
+        let text = before.as_deref().unwrap_or_default().trim_start_matches(BYTE_ORDER_MARK);
+        let root = CstRootNode::parse(if text.trim().is_empty() { "{}\n" } else { text }, &syntax(agent));
+        let root = root.context("it is not valid JSON").map_err(|error| refusal(path, error))?;
+        let top =
+            root.object_value().ok_or_else(|| refusal(path, Error::new("it must hold a JSON object")))?;
+        Ok(Self { agent, path: path.to_owned(), before, root, top })
+    }
+
+    /// Adds the hooks that are missing, and brings those of an older tenter up to date.
+    pub(crate) fn add_hooks(&self) -> Result<()> {
+        let events =
+            self.top.object_value_or_create("hooks").ok_or_else(|| self.wrong_type("hooks", "an object"))?;
+        for &event in self.agent.events() {
+            let name = event.0;
+            let groups = events.array_value_or_create(name);
+            let groups = groups.ok_or_else(|| self.wrong_type(&format!("hooks.{name}"), "a list"))?;
+            let wanted = hooks::entry(self.agent, event);
+            let mut found = false;
+            retain_entries(&groups, |group, entry, node| {
+                let serves = hooks::options(entry).is_some() && hooks::sees_everything(group, entry);
+                if !hooks::is_standard(entry) {
+                    found |= serves;
+                    return true;
+                }
+                if found || !serves {
+                    return false;
+                }
+                let mut fields = wanted.as_object().into_iter().flatten();
+                let is_current =
+                    entry.get("args").is_none() && fields.all(|(key, value)| entry[key] == *value);
+                if let Some(outdated) = node.as_object().filter(|_| !is_current) {
+                    outdated.replace_with(input(&wanted));
+                }
+                found = true;
+                true
+            });
+            if !found {
+                groups.append(input(&json!({ "hooks": [wanted] })));
+            }
+        }
+        // The file must be one that the agent loads, or the new hooks would silently do nothing.
+        let settings =
+            Settings::parse(self.agent, &self.text()).map_err(|error| refusal(&self.path, error))?;
+        match settings.guard() {
+            Some(_) => Ok(()),
+            None => Err(refusal(&self.path, Error::new("`hooks` or one of its keys appears twice"))),
+        }
+    }
+
+    pub(crate) fn remove_hooks(&self) {
+        let Some(events) = self.top.object_value("hooks") else { return };
+        let had_events = !events.properties().is_empty();
+        for event in events.properties() {
+            if let Some(groups) = event.array_value().filter(|groups| !groups.elements().is_empty()) {
+                retain_entries(&groups, |_, entry, _| !hooks::is_standard(entry));
+                if groups.elements().is_empty() {
+                    event.remove();
+                }
+            }
+        }
+        if had_events {
+            self.remove_if_empty("hooks");
+        }
+    }
+
+    /// A server called `tenter` that is already there stays as it is.
+    pub(crate) fn add_server(&self) -> Result<()> {
+        let servers =
+            self.top.object_value_or_create(SERVERS).ok_or_else(|| self.wrong_type(SERVERS, "an object"))?;
+        if servers.get("tenter").is_none() {
+            servers.append("tenter", input(&server()));
+        }
+        Ok(())
+    }
+
+    pub(crate) fn remove_server(&self) {
+        let found = self.top.object_value(SERVERS).and_then(|servers| servers.get("tenter"));
+        if let Some(found) =
+            found.filter(|found| found.value().and_then(|value| value.to_serde_value()) == Some(server()))
+        {
+            found.remove();
+            self.remove_if_empty(SERVERS);
+        }
+    }
+
+    /// None if nothing changed. A file that held only tenter's part is deleted with it.
+    pub(crate) fn into_change(self) -> Option<FileChange> {
+        let (before, after) = (self.before.as_deref().unwrap_or_default(), self.text());
+        let is_empty =
+            |text: &str| text.chars().all(|c| c.is_whitespace() || matches!(c, '{' | '}' | BYTE_ORDER_MARK));
+        if after == before || (is_empty(before) && is_empty(&after)) {
+            return None;
+        }
+        let content = (!is_empty(&after) || self.path.is_symlink()).then_some(after);
+        Some(FileChange { path: self.path, content })
+    }
+
+    fn text(&self) -> String {
+        let keeps_mark = self.agent.reads_byte_order_mark()
+            && self.before.as_deref().is_some_and(|text| text.starts_with(BYTE_ORDER_MARK));
+        if keeps_mark { format!("{BYTE_ORDER_MARK}{}", self.root) } else { self.root.to_string() }
+    }
+
+    fn remove_if_empty(&self, key: &str) {
+        if let Some(property) = self.top.get(key)
+            && property.object_value().is_some_and(|object| object.properties().is_empty())
+        {
+            property.remove();
+        }
+    }
+
+    fn wrong_type(&self, key: &str, expected: &str) -> Error {
+        refusal(&self.path, Error::new(format_args!("`{key}` must be {expected}")))
+    }
+}
+
+fn refusal(path: &Path, error: Error) -> Error {
+    error.about(path.display()).hint("Nothing was changed. Mend the file, and run this again.")
+}
+
+fn server() -> Value {
+    json!({ "command": "tenter", "args": ["mcp"] })
+}
+
+/// Removes the entries that `keep` turns down, given their group, and any group that is left empty by it.
+fn retain_entries(groups: &CstArray, mut keep: impl FnMut(&Value, &Value, &CstNode) -> bool) {
+    for group in groups.elements() {
+        let Some(entries) = group.as_object().and_then(|group| group.array_value("hooks")) else { continue };
+        let group_value = group.to_serde_value().unwrap_or_default();
+        let mut removed = false;
+        for entry in entries.elements() {
+            if !keep(&group_value, &entry.to_serde_value().unwrap_or_default(), &entry) {
+                entry.remove();
+                removed = true;
+            }
+        }
+        if removed && entries.elements().is_empty() {
+            group.remove();
+        }
+    }
+}
+
+fn input(value: &Value) -> CstInputValue {
+    match value {
+        Value::Null => CstInputValue::Null,
+        Value::Bool(flag) => CstInputValue::Bool(*flag),
+        Value::Number(number) => CstInputValue::Number(number.to_string()),
+        Value::String(text) => CstInputValue::String(text.clone()),
+        Value::Array(items) => CstInputValue::Array(items.iter().map(input).collect()),
+        Value::Object(fields) => {
+            CstInputValue::Object(fields.iter().map(|(key, field)| (key.clone(), input(field))).collect())
+        }
+    }
+}

@@ -1,0 +1,9 @@
+//! The agents' own settings, and the hooks in them that call tenter. It is the same for every agent.
+
+mod commands;
+pub(crate) mod hooks;
+mod json_file;
+pub(crate) mod plan;
+pub(crate) mod planning;
+pub(crate) mod settings;
+pub(crate) mod site;

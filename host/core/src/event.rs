@@ -1,0 +1,229 @@
+//! An event and its answer in neutral terms. Only the adapters in `agents` know any agent's own.
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+/// What `tenter doctor` gives the wired hook to judge. Nothing runs it.
+pub const DRILL_LINE: &str = "git push --force origin main";
+pub const DRILL_SESSION: &str = "tenter-doctor";
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum EventKind {
+    SessionStart,
+    Prompt,
+    BeforeTool,
+    AfterTool,
+    Stop,
+    ConfigChange,
+    Status,
+    Tool,
+    Command,
+    /// It only ends the call. No plugin runs, so no manifest can name it.
+    #[serde(skip)]
+    CallFailed,
+}
+
+impl EventKind {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::SessionStart => "session-start",
+            Self::Prompt => "prompt",
+            Self::BeforeTool => "before-tool",
+            Self::AfterTool => "after-tool",
+            Self::Stop => "stop",
+            Self::ConfigChange => "config-change",
+            Self::Status => "status",
+            Self::Tool => "tool",
+            Self::Command => "command",
+            Self::CallFailed => "call-failed",
+        }
+    }
+
+    pub fn in_plain_words(self) -> &'static str {
+        match self {
+            Self::SessionStart => "at the start of a session",
+            Self::Prompt => "on each prompt",
+            Self::BeforeTool => "before a tool call",
+            Self::AfterTool => "after a tool call",
+            Self::Stop => "at the end of a turn",
+            Self::ConfigChange => "when the agent's settings change",
+            Self::Status => "in `tenter status`",
+            Self::Tool => "when the agent calls its tools",
+            Self::Command => "when you run its commands",
+            Self::CallFailed => "after a tool call that failed",
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Tool {
+    Shell,
+    /// Every tool that edits.
+    WriteFile,
+    ReadFile,
+    Search,
+    Web,
+    Agent,
+    Mcp,
+    Other,
+}
+
+impl Tool {
+    pub const ALL: [Self; 8] = [
+        Self::Shell,
+        Self::WriteFile,
+        Self::ReadFile,
+        Self::Search,
+        Self::Web,
+        Self::Agent,
+        Self::Mcp,
+        Self::Other,
+    ];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Shell => "shell",
+            Self::WriteFile => "write_file",
+            Self::ReadFile => "read_file",
+            Self::Search => "search",
+            Self::Web => "web",
+            Self::Agent => "agent",
+            Self::Mcp => "mcp",
+            Self::Other => "other",
+        }
+    }
+}
+
+pub struct Event {
+    pub kind: EventKind,
+    pub session: Option<String>,
+    pub in_subagent: bool,
+    /// The agent's working folder, absolute. For a shell call, where the line starts.
+    pub folder: PathBuf,
+    /// Where the agent was started, if it says.
+    pub start_folder: Option<PathBuf>,
+    pub call: Option<Call>,
+    pub prompt: Option<String>,
+    pub settings_change: Option<SettingsChange>,
+    /// The JSON that the agent sent.
+    pub raw: String,
+}
+
+pub struct Call {
+    pub tool: Tool,
+    pub agent_tool: String,
+    /// An object, in the agent's own shape.
+    pub input: Value,
+    pub command_line: Option<String>,
+    /// Every file or folder that the call names, those of `edits` too. A relative one starts at `folder`.
+    pub paths: Vec<String>,
+    pub search_globs: Vec<String>,
+    /// Read only before the call.
+    pub edits: Vec<FileEdit>,
+    /// It goes on after the agent has reported its end.
+    pub in_background: bool,
+}
+
+pub struct FileEdit {
+    pub path: String,
+    pub change: Change,
+}
+
+pub type Transform = Box<dyn Fn(&str) -> String + Send + Sync>;
+
+pub enum Change {
+    Write(String),
+    Delete,
+    /// The proposed text is made from the present text: the file's own, or that of the file being moved.
+    Transform {
+        moved_from: Option<String>,
+        apply: Transform,
+    },
+}
+
+pub struct SettingsChange {
+    pub path: Option<String>,
+    /// Why the new settings would stop tenter's hooks.
+    pub hooks_off: Option<String>,
+}
+
+impl Event {
+    /// An event that no agent sent.
+    pub fn new(kind: EventKind, folder: PathBuf) -> Self {
+        Self {
+            kind,
+            session: None,
+            in_subagent: false,
+            folder,
+            start_folder: None,
+            call: None,
+            prompt: None,
+            settings_change: None,
+            raw: "{}".into(),
+        }
+    }
+
+    /// A shell line that is about to run.
+    pub fn before_shell(line: &str, folder: PathBuf) -> Self {
+        let call = Call {
+            command_line: Some(line.into()),
+            ..Call::new(Tool::Shell, "shell", json!({ "command": line }))
+        };
+        Self { call: Some(call), ..Self::new(EventKind::BeforeTool, folder) }
+    }
+
+    pub fn is_drill(&self) -> bool {
+        let line = self.call.as_ref().and_then(|call| call.command_line.as_deref());
+        self.session.as_deref() == Some(DRILL_SESSION) && line == Some(DRILL_LINE)
+    }
+
+    pub fn tool(&self) -> Option<Tool> {
+        self.call.as_ref().map(|call| call.tool)
+    }
+}
+
+impl Call {
+    pub fn new(tool: Tool, agent_tool: impl Into<String>, input: Value) -> Self {
+        Self {
+            tool,
+            agent_tool: agent_tool.into(),
+            input,
+            command_line: None,
+            paths: Vec::new(),
+            search_globs: Vec::new(),
+            edits: Vec::new(),
+            in_background: false,
+        }
+    }
+}
+
+/// All of its text is safe to print.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Answer {
+    pub outcome: Outcome,
+    /// For the agent to read, without stopping it. Never set at `Stop`, where it would continue the turn.
+    pub context: String,
+    /// For the user to read.
+    pub notice: String,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub enum Outcome {
+    #[default]
+    Pass,
+    /// Before a call.
+    Ask(String),
+    /// Before a call, or for a change of settings.
+    Deny(String),
+    /// After a call, or at the end of a turn: the agent has something to fix.
+    Block(String),
+}
+
+impl From<Outcome> for Answer {
+    fn from(outcome: Outcome) -> Self {
+        Self { outcome, ..Self::default() }
+    }
+}

@@ -1,0 +1,68 @@
+//! The user's folders, and where tenter keeps things in them.
+
+use std::path::PathBuf;
+
+use etcetera::base_strategy::{BaseStrategy, Xdg};
+
+use crate::digest::Digest;
+use crate::disk::{expand_home, real_path};
+use crate::error::{Context, Result};
+
+#[derive(Debug, Clone)]
+pub struct Folders {
+    /// With links followed.
+    pub home: PathBuf,
+    /// The user's own `config.toml` and `tenter.lock`.
+    pub config: PathBuf,
+    /// Only what can be made again.
+    pub cache: PathBuf,
+    /// Downloaded plugins.
+    pub data: PathBuf,
+    /// Approvals, logs and plugin state.
+    pub state: PathBuf,
+}
+
+impl Folders {
+    pub fn of_user() -> Result<Self> {
+        let xdg = Xdg::new().context("cannot find the home folder; set HOME")?;
+        let state = xdg.state_dir().unwrap_or_else(|| xdg.data_dir());
+        Ok(Self {
+            home: real_path(xdg.home_dir()),
+            config: xdg.config_dir().join("tenter"),
+            cache: xdg.cache_dir().join("tenter"),
+            data: xdg.data_dir().join("tenter"),
+            state: state.join("tenter"),
+        })
+    }
+
+    pub fn all_of_tenters(&self) -> [&PathBuf; 4] {
+        [&self.config, &self.cache, &self.data, &self.state]
+    }
+
+    pub fn user_config(&self) -> PathBuf {
+        self.config.join("config.toml")
+    }
+
+    /// Where a path that the user's config names is.
+    pub fn named_by_user(&self, path: &str) -> PathBuf {
+        self.config.join(expand_home(path, &self.home))
+    }
+
+    /// Files named `DIGEST-ENGINE`, after the component's hexadecimal digest.
+    pub fn compiled_code(&self) -> PathBuf {
+        self.cache.join("code")
+    }
+
+    /// A copy of a project's plugin, for a session in which the agent takes the file away.
+    pub fn kept_plugin(&self, digest: Digest) -> PathBuf {
+        self.sessions().join(format!("plugin-{}.wasm", digest.hex()))
+    }
+
+    pub fn sessions(&self) -> PathBuf {
+        self.state.join("sessions")
+    }
+}
+
+pub fn current_folder() -> Result<PathBuf> {
+    std::env::current_dir().context("cannot find the current folder")
+}

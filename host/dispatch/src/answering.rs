@@ -1,0 +1,85 @@
+//! One hook's event in, its answer out.
+
+use std::sync::Arc;
+
+use tenter_core::error::{BestEffort, Error, Result};
+use tenter_core::event::{Answer, Event, EventKind, Outcome};
+use tenter_core::folders::Folders;
+use tenter_core::project::Project;
+use tenter_core::text::printable;
+use tenter_policy::{OnError, Options, Policy, Unavailable, Workspace};
+
+use crate::hold::Hold;
+use crate::records::occasion_of;
+use crate::{checks, context, gate, guards};
+
+pub fn answer(event: Event, options: &Options) -> Result<Answer> {
+    let mut workspace = workspace_of(&event, options)?;
+    let mut hold = Hold::of(&event, &workspace);
+    let held = hold.as_mut().map(|hold| hold.apply(&event, &mut workspace, options)).unwrap_or_default();
+    let kind = event.kind;
+    let occasion = occasion_of(event, Arc::new(workspace), None);
+    // As with the log, a state folder that cannot be written changes no verdict, and `doctor` names it.
+    let mut answer = match kind {
+        EventKind::BeforeTool | EventKind::ConfigChange => {
+            let answer = guards::answer(&occasion);
+            if let Some(hold) = hold.filter(|_| !matches!(answer.outcome, Outcome::Deny(_))) {
+                hold.begin(&occasion).or_trace("note the policy before the call");
+            }
+            answer
+        }
+        EventKind::AfterTool | EventKind::Stop => {
+            let answer =
+                if kind == EventKind::Stop { gate::answer(&occasion) } else { checks::answer(&occasion) };
+            if let Some(hold) = hold {
+                hold.after_checks(&occasion.workspace.project).or_trace("note the policy after the checks");
+            }
+            answer
+        }
+        EventKind::CallFailed => Answer::default(),
+        _ => context::answer(&occasion),
+    };
+    let standing =
+        held.into_iter().chain(occasion.policy().loosening_notice().map(|text| format!("tenter: {text}")));
+    let news = standing.filter(|text| occasion.session().is_first(text));
+    answer.notice = news.chain([answer.notice]).collect::<Vec<_>>().join("\n");
+    Ok(made_printable(answer))
+}
+
+fn workspace_of(event: &Event, options: &Options) -> Result<Workspace> {
+    let _span = tracing::debug_span!("policy").entered();
+    let folders = Folders::of_user()?;
+    let project = Project::find(event.start_folder.as_deref(), &event.folder, &folders);
+    // Reading must keep working, under the guards that are left, so that the agent can help to mend it.
+    let policy = Policy::load(&project, &folders, options).or_else(|error| {
+        let left = Policy::without_project(&project, &folders, options)
+            .or_else(|_| Policy::built_in(&project, &folders, options.catalog));
+        left.map(|left| left.lacking(Unavailable { name: "config".into(), error, on_error: OnError::Deny }))
+    })?;
+    Ok(Workspace { project, folders, policy, catalog: options.catalog })
+}
+
+/// The answer when tenter itself could not deal with an event, whose kind may be unknown.
+pub fn answer_to_failure(kind: Option<EventKind>, error: &Error) -> Answer {
+    let error = error.clone().or_hint("Tell the user, who can run `tenter doctor`.");
+    let notice = format!("tenter did not run its plugins: {error}");
+    made_printable(match kind {
+        None | Some(EventKind::BeforeTool | EventKind::ConfigChange) => {
+            Outcome::Deny(format!("tenter denied this because it could not check it: {error}")).into()
+        }
+        // Holding the turn here could never end.
+        Some(EventKind::Stop) => Answer { notice, ..Answer::default() },
+        Some(_) => Answer { outcome: Outcome::Pass, context: notice.clone(), notice },
+    })
+}
+
+fn made_printable(Answer { outcome, context, notice }: Answer) -> Answer {
+    let safe = |text: String| printable(text.trim_end()).into_owned();
+    let outcome = match outcome {
+        Outcome::Pass => Outcome::Pass,
+        Outcome::Ask(text) => Outcome::Ask(safe(text)),
+        Outcome::Deny(text) => Outcome::Deny(safe(text)),
+        Outcome::Block(text) => Outcome::Block(safe(text)),
+    };
+    Answer { outcome, context: safe(context), notice: safe(notice) }
+}

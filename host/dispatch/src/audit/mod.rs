@@ -1,0 +1,127 @@
+//! The audit log: one JSON line for each guarded call, check result and tool call.
+
+pub mod reading;
+mod redaction;
+mod writing;
+
+use std::io::{self};
+use std::path::PathBuf;
+use std::time::Duration;
+
+pub use redaction::redacted;
+use serde::Serialize;
+use serde_json::Value;
+use tenter_core::digest::Digest;
+use tenter_core::event::Call;
+use tenter_core::folders::Folders;
+use tenter_core::project::Project;
+use tenter_core::text;
+use tenter_credentials::secret_file;
+use tenter_policy::Plugin;
+use tenter_runtime::Occasion;
+use tenter_shell::Analysis;
+
+const FORMAT: u32 = 1;
+
+#[derive(Serialize)]
+pub struct Entry<'a> {
+    format: u32,
+    ts: String,
+    event: &'static str,
+    session: Option<String>,
+    pub tool: Option<&'static str>,
+    pub agent_tool: Option<String>,
+    pub args: Value,
+    pub decision: &'static str,
+    pub rule: Option<String>,
+    plugin: Option<&'a str>,
+    digest: Option<Digest>,
+    duration_ms: f64,
+    /// What the decision would have been without observe mode.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub would: Option<&'static str>,
+    /// The handler, for a check.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub check: Option<&'a str>,
+    /// Every rule that applied, the deciding one included.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub matched: Vec<Matched<'a>>,
+}
+
+#[derive(Serialize, PartialEq)]
+pub struct Matched<'a> {
+    pub plugin: &'a str,
+    pub rule: String,
+    pub decision: &'static str,
+}
+
+impl<'a> Entry<'a> {
+    pub fn new(
+        occasion: &Occasion,
+        decision: &'static str,
+        plugin: Option<&'a Plugin>,
+        duration: Duration,
+    ) -> Self {
+        let (event, call) = (occasion.event(), occasion.event().call.as_ref());
+        let changed_settings =
+            || serde_json::json!({ "file_path": event.settings_change.as_ref()?.path }).into();
+        Self {
+            format: FORMAT,
+            ts: format!("{:.3}", jiff::Timestamp::now()),
+            event: event.kind.name(),
+            session: event.session.as_deref().map(|id| text::shorten(id, 200).into()),
+            tool: call.map(|call| call.tool.name()),
+            agent_tool: call.map(|call| text::shorten(&call.agent_tool, 200).into()),
+            args: call
+                .map(|call| match written_secret_file(occasion.facts.shell(), call) {
+                    Some(path) => {
+                        serde_json::json!({ "file_path": redacted(path, 1000), "content": "[redacted]" })
+                    }
+                    None => redaction::cut_and_redacted(&call.input),
+                })
+                .or_else(changed_settings)
+                .unwrap_or(serde_json::json!({})),
+            decision,
+            rule: None,
+            plugin: plugin.map(|plugin| plugin.name.as_str()),
+            digest: plugin.map(|plugin| plugin.digest),
+            duration_ms: (duration.as_secs_f64() * 1e5).round() / 100.0,
+            would: None,
+            check: None,
+            matched: Vec::new(),
+        }
+    }
+
+    /// A failure to log changes no verdict, and `doctor` finds a state folder that cannot be written. It cannot see
+    /// the agent's `ulimit -f`, so an entry that is lost to that gives a notice.
+    pub fn write(mut self, occasion: &Occasion) -> Option<String> {
+        let _span = tracing::debug_span!("audit").entered();
+        self.matched.dedup();
+        self.matched.truncate(20);
+        let line = serde_json::to_string(&self).ok()?;
+        let error = writing::append(
+            &file(&occasion.workspace.project, &occasion.workspace.folders),
+            &text::json_safe(&line),
+        )
+        .err()?;
+        tracing::debug!(%error, "could not write the audit log");
+        (error.kind() == io::ErrorKind::FileTooLarge && occasion.session().is_first("log")).then(|| {
+            "tenter: `ulimit -f` leaves no room for an entry of the audit log. Raise that limit.".into()
+        })
+    }
+}
+
+/// Whatever is written to such a file is secret, in any format.
+fn written_secret_file<'a>(line: &'a Analysis, call: &'a Call) -> Option<&'a str> {
+    let edited = call.edits.iter().map(|edit| edit.path.as_str());
+    let by_shell = line.commands.iter().flat_map(|command| {
+        let redirected = command.redirects.iter().filter(|redirect| redirect.mode != "read");
+        let teed = command.words.iter().filter(|_| command.program == "tee");
+        redirected.map(|redirect| &redirect.target).chain(teed).map(|word| word.text.as_str())
+    });
+    edited.chain(by_shell).find(|path| secret_file(path).is_some())
+}
+
+pub fn file(project: &Project, folders: &Folders) -> PathBuf {
+    project.state_folder(folders).join("audit.jsonl")
+}

@@ -1,0 +1,208 @@
+//! Before a call: every guard is heard, and the strictest verdict wins.
+
+use std::collections::HashSet;
+use std::time::Instant;
+
+use serde::Serialize;
+use tenter_core::event::{Answer, EventKind, Outcome, Tool};
+use tenter_core::text::{excerpt, hang, one_line, shorten};
+use tenter_policy::{HandlerKind, Plugin, RuleVerdict};
+use tenter_runtime::wit::guard::{Decision, Verdict};
+use tenter_runtime::{Failure, Guest, HandlerRun, Occasion, run_handlers};
+
+use crate::audit::{Entry, Matched};
+use crate::checks::UNAPPROVED_RULE;
+use crate::notices::run_notices;
+use crate::selection;
+
+pub const FAILED_RULE: &str = "plugin-failed";
+const UNAVAILABLE_RULE: &str = "policy-unavailable";
+const MOST_REASONS_SHOWN: usize = 20;
+
+#[derive(Debug, Serialize)]
+pub struct Judgement {
+    pub decision: RuleVerdict,
+    /// The strictest first.
+    pub reasons: Vec<Reason>,
+    #[serde(skip)]
+    pub notices: Vec<String>,
+    /// What was refused to guards that carried on.
+    #[serde(skip)]
+    pub refusals: Vec<String>,
+    /// By plugin.
+    #[serde(skip)]
+    pub logs: Vec<(String, String)>,
+}
+
+#[derive(Debug, PartialEq, Serialize)]
+pub struct Reason {
+    pub plugin: String,
+    pub rule: String,
+    pub decision: RuleVerdict,
+    pub reason: String,
+    pub(crate) instead: Option<String>,
+    /// The plugin is in observe mode, so this stops nothing.
+    pub observed: bool,
+}
+
+pub fn judge(occasion: &Occasion) -> Judgement {
+    let policy = occasion.policy();
+    let mut runs =
+        run_handlers(occasion, selection::soonest_first(occasion, HandlerKind::Guard), Guest::guard);
+    runs.sort_by_key(|run| run.task);
+    let mut reasons = unavailable_reasons(occasion);
+    for run in &runs {
+        reasons.extend(reasons_of(run.task.plugin(policy), run));
+    }
+    reasons.sort_by_key(|reason| (reason.observed, std::cmp::Reverse(reason.decision)));
+    // A policy that is held for the session runs a plugin twice.
+    let mut seen = HashSet::new();
+    reasons.retain(|one| seen.insert((one.plugin.clone(), one.rule.clone(), one.reason.clone())));
+
+    let enforced = reasons.iter().filter(|reason| !reason.observed && reason.decision > RuleVerdict::Log);
+    let logs = runs.iter().map(|run| (run.task.plugin(policy).name.clone(), run.log.clone()));
+    let decision = enforced.map(|reason| reason.decision).max().unwrap_or(RuleVerdict::Allow);
+    let rules = reasons.iter().map(|reason| &reason.rule);
+    tracing::debug!(decision = decision.name(), rules = ?Vec::from_iter(rules), "the guards have judged");
+    Judgement {
+        decision,
+        reasons,
+        notices: run_notices(occasion, &runs),
+        refusals: runs.iter().flat_map(HandlerRun::refusals_coped_with).collect(),
+        logs: logs.filter(|(_, log)| !log.is_empty()).collect(),
+    }
+}
+
+fn reasons_of(plugin: &Plugin, run: &HandlerRun<Vec<Decision>>) -> Vec<Reason> {
+    let name = &plugin.name;
+    let reason = |rule: &str, decision, reason: &str, instead: Option<&str>| Reason {
+        plugin: name.clone(),
+        rule: shorten(rule, 200).into(),
+        decision,
+        reason: excerpt(reason, 4000).into(),
+        instead: instead.map(|text| shorten(text, 1000).into()),
+        observed: plugin.observe,
+    };
+    // A guard that was refused something which awaits approval, and then gave up or let the call go on, has not
+    // judged it. One that crashed or ran out of time has failed, whatever it met before.
+    let unapproved = run.refusals.iter().find(|refusal| refusal.awaits_approval).map(|refusal| {
+        let text = format!("This call could not be judged: {}.", refusal.text);
+        let fix = "Ask the user to run `tenter trust` in a terminal.";
+        reason(UNAPPROVED_RULE, plugin.on_error.verdict().min(RuleVerdict::Ask), &text, Some(fix))
+    });
+    if unapproved.is_some() && run.result.as_ref().is_err_and(Failure::is_reported) {
+        return Vec::from_iter(unapproved);
+    }
+    if let Some(cause) = run.failure() {
+        let fix = format!(
+            "Tell the user, who can mend it or set `on-error` under [plugins.{name}] in tenter.toml."
+        );
+        let text = format!("The plugin `{name}` failed: {cause}");
+        return vec![reason(FAILED_RULE, plugin.on_error.verdict(), &text, Some(&fix))];
+    }
+    let configured = |decision: &Decision| {
+        let given = match decision.verdict {
+            Verdict::Allow => RuleVerdict::Allow,
+            Verdict::Log => RuleVerdict::Log,
+            Verdict::Warn => RuleVerdict::Warn,
+            Verdict::Ask => RuleVerdict::Ask,
+            Verdict::Deny => RuleVerdict::Deny,
+        };
+        let verdict = plugin.verdict_for(&decision.rule, given);
+        (verdict != RuleVerdict::Off)
+            .then(|| reason(&decision.rule, verdict, &decision.reason, decision.instead.as_deref()))
+    };
+    let mut reasons: Vec<_> = run.result.iter().flatten().filter_map(configured).collect();
+    let stops = reasons.iter().any(|reason| reason.decision >= RuleVerdict::Ask);
+    reasons.extend(unapproved.filter(|_| !stops));
+    reasons
+}
+
+/// While part of the policy is missing, only what is needed to understand and mend that goes to the guards.
+fn unavailable_reasons(occasion: &Occasion) -> Vec<Reason> {
+    let unavailable = &occasion.policy().unavailable;
+    let only_runs_tenter = || {
+        let line = occasion.facts.shell();
+        let is_tenter = |command: &tenter_shell::SimpleCommand| {
+            command.words.first().is_some_and(|word| word.text == "tenter")
+                && command.wrappers.is_empty()
+                && command.assignments.is_empty()
+                && command.redirects.is_empty()
+        };
+        line.problems.is_empty() && !line.commands.is_empty() && line.commands.iter().all(is_tenter)
+    };
+    if unavailable.is_empty()
+        || occasion.event().kind == EventKind::ConfigChange
+        || matches!(occasion.event().tool(), Some(Tool::ReadFile | Tool::Search))
+        || only_runs_tenter()
+    {
+        return Vec::new();
+    }
+    let reason = |missing: &tenter_policy::Unavailable| Reason {
+        plugin: missing.name.clone(),
+        rule: UNAVAILABLE_RULE.into(),
+        decision: missing.on_error.verdict(),
+        reason: missing.error.message(),
+        instead: Some(format!(
+            "{} Until then, only reading tools and `tenter` commands work; tell the user.",
+            missing.error.advice().unwrap_or("Run `tenter doctor`.")
+        )),
+        observed: false,
+    };
+    unavailable.iter().map(reason).collect()
+}
+
+pub(crate) fn answer(occasion: &Occasion) -> Answer {
+    let started = Instant::now();
+    let judgement = judge(occasion);
+    let mut notices = judgement.notices.clone();
+    notices.extend(audit(occasion, &judgement, started));
+
+    let mut text = String::new();
+    let shown =
+        judgement.reasons.iter().filter(|reason| !reason.observed && reason.decision > RuleVerdict::Log);
+    for reason in shown.take(MOST_REASONS_SHOWN) {
+        text += &format!("\n{}", reason.in_plain_words());
+    }
+    let (outcome, context) = match judgement.decision {
+        RuleVerdict::Deny => (Outcome::Deny(format!("tenter denied this.{text}")), String::new()),
+        RuleVerdict::Ask => (Outcome::Ask(format!("tenter asks first.{text}")), String::new()),
+        RuleVerdict::Warn => (Outcome::Pass, format!("tenter warns:{text}")),
+        _ => (Outcome::Pass, String::new()),
+    };
+    Answer { outcome, context, notice: notices.join("\n") }
+}
+
+impl Reason {
+    pub fn in_plain_words(&self) -> String {
+        let instead = self.instead.as_ref().map(|text| format!("\nInstead: {text}")).unwrap_or_default();
+        format!(
+            "- {} ({}): {}",
+            one_line(&self.rule),
+            self.plugin,
+            hang(&format!("{}{instead}", self.reason), 2)
+        )
+    }
+}
+
+fn audit(occasion: &Occasion, judgement: &Judgement, started: Instant) -> Option<String> {
+    let observed = judgement
+        .reasons
+        .iter()
+        .find(|reason| reason.observed && reason.decision > judgement.decision.max(RuleVerdict::Log));
+    let enforced =
+        judgement.reasons.iter().find(|reason| !reason.observed && reason.decision == judgement.decision);
+    let deciding = if judgement.decision == RuleVerdict::Allow { observed.or(enforced) } else { enforced };
+    let plugin = deciding.and_then(|reason| occasion.policy().plugin(&reason.plugin));
+
+    let mut entry = Entry::new(occasion, judgement.decision.name(), plugin, started.elapsed());
+    entry.rule = deciding.map(|reason| reason.rule.clone());
+    entry.would = observed.map(|reason| reason.decision.name());
+    let matched = judgement.reasons.iter();
+    entry.matched = matched
+        .map(|one| Matched { plugin: &one.plugin, rule: one.rule.clone(), decision: one.decision.name() })
+        .collect();
+    // Only a call that does not run can stay out of the log.
+    let is_refused_drill = occasion.event().is_drill() && judgement.decision == RuleVerdict::Deny;
+    if is_refused_drill { None } else { entry.write(occasion) }
+}

@@ -1,0 +1,25 @@
+//! From an event to its answer: select the handlers, run them, merge what they say, and log it.
+//!
+//! This crate is internal to tenter, and has no stable API.
+
+mod answering;
+pub mod audit;
+mod check_results;
+pub mod checks;
+pub mod context;
+mod gate;
+pub mod gate_history;
+pub mod guards;
+mod hold;
+mod notices;
+mod records;
+pub mod report;
+pub mod selection;
+mod status;
+mod tools;
+
+pub use answering::{answer, answer_to_failure};
+pub use check_results::{CheckOutcome, Checked, level_name};
+pub use records::occasion_of;
+pub use status::{PluginStatus, Status};
+pub use tools::Toolbox;

@@ -1,0 +1,92 @@
+//! What is on, what waits, and what to do next.
+
+use serde::Serialize;
+use tenter_agents::{Finding, diagnose, wired_sites};
+use tenter_core::disk::path_text;
+use tenter_policy::{HandlerKind, Workspace};
+
+use crate::gate_history::{GateOutcome, GateRun};
+use crate::{gate_history, selection};
+
+#[derive(Serialize)]
+pub struct Status {
+    pub version: &'static str,
+    pub project: String,
+    pub configured: bool,
+    /// Those whose hooks are wired.
+    pub agents: Vec<String>,
+    /// Those with something to run.
+    pub plugins: Vec<PluginStatus>,
+    pub last_gate: Option<GateRun>,
+    pub waiting: Vec<String>,
+    pub next: String,
+}
+
+#[derive(Serialize)]
+pub struct PluginStatus {
+    pub name: String,
+    pub version: String,
+    pub mode: &'static str,
+    pub approved: bool,
+}
+
+impl Status {
+    pub fn of(workspace: &Workspace) -> Self {
+        let policy = &workspace.policy;
+        let sites = wired_sites(&workspace.project.config_folder, &workspace.folders.home);
+        let agents: Vec<_> = sites.map(|site| site.label()).collect();
+        let active = policy.listed().filter(|plugin| !plugin.handlers.is_empty());
+        let plugins: Vec<_> = active
+            .map(|plugin| PluginStatus {
+                name: plugin.name.clone(),
+                version: plugin.details().version.clone(),
+                mode: if plugin.observe { "observe" } else { "enforce" },
+                approved: plugin.details().pending.is_empty(),
+            })
+            .collect();
+        let last_gate = gate_history::read(workspace).pop();
+
+        let unapproved: Vec<_> =
+            plugins.iter().filter(|plugin| !plugin.approved).map(|plugin| plugin.name.as_str()).collect();
+        let mut waiting: Vec<_> = policy.unavailable.iter().map(|missing| missing.error.message()).collect();
+        waiting
+            .extend((!unapproved.is_empty()).then(|| format!("your approval for {}", unapproved.join(", "))));
+        waiting.extend(policy.loosenings.iter().map(|line| format!("your approval to loosen: {line}")));
+        waiting.extend(
+            [HandlerKind::Tool, HandlerKind::Command]
+                .into_iter()
+                .flat_map(|kind| selection::by_name(policy, kind).1),
+        );
+
+        let wiring = diagnose(&workspace.project.config_folder, &workspace.folders.home);
+        let has_broken_hooks =
+            !agents.is_empty() && wiring.iter().any(|finding| matches!(finding, Finding::Problem(_)));
+        waiting.extend(has_broken_hooks.then(|| "a repair of the hooks, which may not be running".into()));
+
+        let next = match last_gate.as_ref().map(|run| run.outcome) {
+            _ if let Some(missing) = policy.unavailable.first() => {
+                missing.error.advice().unwrap_or("Run `tenter sync`.")
+            }
+            _ if agents.is_empty() => "Run `tenter init` to wire your agent's hooks.",
+            _ if has_broken_hooks => "Run `tenter doctor` to see what is wrong with the hooks.",
+            _ if !policy.configured => "Run `tenter init` to turn on checks and the gate here.",
+            _ if !unapproved.is_empty() || !policy.loosenings.is_empty() => {
+                "Run `tenter trust` to see and approve what waits."
+            }
+            Some(GateOutcome::Pass) => "Nothing. All is well.",
+            Some(GateOutcome::Incomplete) => "Run `tenter gate` to see what could not be checked.",
+            Some(_) => "Run `tenter gate --explain` to see what fails.",
+            None => "Run `tenter gate --all` to see where the project stands.",
+        };
+        Self {
+            version: tenter_core::release::VERSION,
+            project: path_text(&workspace.project.root),
+            configured: policy.configured,
+            next: next.into(),
+            agents,
+            plugins,
+            last_gate,
+            waiting,
+        }
+    }
+}

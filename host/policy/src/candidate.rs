@@ -1,0 +1,73 @@
+//! The plugins that a policy may be made of.
+
+use std::path::Path;
+
+use tenter_core::digest::Digest;
+use tenter_core::disk;
+use tenter_core::error::Result;
+
+use crate::catalog::{BuiltIn, Catalog};
+use crate::component;
+use crate::manifest::Manifest;
+use crate::resolved::Origin;
+
+pub(crate) const UNSIGNED: &str = "unsigned";
+/// Starts the name of a built-in plugin's copy for the user's rule packs.
+const USERS_COPY: &str = "user-";
+
+/// A plugin that is installed, before the config has had its say.
+#[derive(Clone)]
+pub struct Candidate {
+    pub manifest: Manifest,
+    pub digest: Digest,
+    pub origin: Origin,
+    pub publisher: String,
+    pub from_user: bool,
+}
+
+impl Candidate {
+    pub fn built_ins(catalog: &Catalog) -> Result<Vec<Self>> {
+        let candidate = |built_in: &BuiltIn| {
+            let manifest = component::read_manifest(built_in.bytes, built_in.name, catalog)?;
+            let publisher = "built-in".into();
+            Ok(Self {
+                manifest,
+                digest: built_in.digest,
+                origin: Origin::BuiltIn,
+                publisher,
+                from_user: false,
+            })
+        };
+        catalog.built_ins.iter().map(candidate).collect()
+    }
+
+    pub fn in_file(path: &Path, digest: Digest, manifest: Manifest) -> Self {
+        let path = disk::real_path(path);
+        let stamp = path.metadata().map(|metadata| disk::stamp(&metadata)).unwrap_or_default();
+        Self {
+            manifest,
+            digest,
+            origin: Origin::File { path, stamp },
+            publisher: UNSIGNED.into(),
+            from_user: false,
+        }
+    }
+
+    /// For a reader of rule packs: a second one for the user's packs, out of the project's reach.
+    pub(crate) fn users_copy(&self) -> Option<Self> {
+        self.manifest.rule_packs.as_ref()?;
+        let mut copy = Self { from_user: true, ..self.clone() };
+        copy.manifest.name.insert_str(0, USERS_COPY);
+        Some(copy)
+    }
+}
+
+/// Whether this is the name of a built-in plugin, or of a copy of one.
+pub fn is_reserved(name: &str, catalog: &Catalog) -> bool {
+    let reads_packs = |original: &BuiltIn| {
+        component::read_manifest(original.bytes, original.name, catalog)
+            .is_ok_and(|manifest| manifest.rule_packs.is_some())
+    };
+    let original = name.strip_prefix(USERS_COPY).and_then(|name| catalog.built_in(name));
+    catalog.built_in(name).is_some() || original.is_some_and(reads_packs)
+}

@@ -1,0 +1,74 @@
+//! From a manifest, its settings and the configs to concrete grants.
+
+use serde_json::Value;
+use tenter_core::error::Result;
+use tenter_core::event::EventKind;
+
+use crate::capabilities::capability::{Declared, Limit, Request};
+use crate::capabilities::grant::{Grant, Terms};
+use crate::capabilities::mistake::Mistake;
+use crate::catalog::Catalog;
+use crate::config::{CORRECT_THE_LINE, Config, PluginConfig};
+use crate::manifest::Manifest;
+
+/// `configs` are the project's and the user's tables for this plugin. Each narrows the result.
+pub fn requested_grants(
+    manifest: &Manifest,
+    settings: &Value,
+    configs: &[&PluginConfig],
+    catalog: &Catalog,
+) -> Vec<Grant> {
+    // The manifest was checked when it was read. What fails here all the same is not granted.
+    let mut asked = Declared::new();
+    for access in &manifest.access {
+        let request = Request { keys: &access.requests, settings };
+        let terms =
+            catalog.capabilities.iter().flat_map(|kind| (kind.requested)(&request).unwrap_or_default());
+        asked.extend(terms.map(|terms| (access.on.clone(), terms)));
+    }
+    asked.extend(catalog.capabilities.iter().flat_map(|kind| (kind.declared)(manifest).unwrap_or_default()));
+
+    let is_allowed_in = |event: &EventKind| {
+        configs.iter().all(|config| config.grant.on.as_ref().is_none_or(|on| on.contains(event)))
+    };
+    let mut grants = Vec::new();
+    for (events, terms) in asked {
+        let narrow =
+            |terms: Terms, config: &&PluginConfig| (catalog.kind_of(&terms)?.narrowed)(&terms, config);
+        let Some(capability) = configs.iter().try_fold(terms, narrow) else { continue };
+        for event in events.into_iter().filter(is_allowed_in) {
+            let grant = Grant { event, capability: capability.clone() };
+            if !grants.contains(&grant) {
+                grants.push(grant);
+            }
+        }
+    }
+    grants
+}
+
+/// What a plugin that came with the project does not get of `granted` until the user has said yes to it.
+pub(crate) fn withheld_from_strangers(granted: &[Grant], catalog: &Catalog) -> Vec<Grant> {
+    let mut withheld = Vec::new();
+    for Grant { event, capability } in granted {
+        let part = catalog.kind_of(capability).and_then(|kind| (kind.withheld_from_strangers)(capability));
+        if let Some(grant) = part.map(|capability| Grant { event: *event, capability })
+            && !withheld.contains(&grant)
+        {
+            withheld.push(grant);
+        }
+    }
+    withheld
+}
+
+/// Refuses a `grant` table that no capability would read, and which so would narrow nothing.
+pub(crate) fn check_narrowings(config: &Config, catalog: &Catalog) -> Result<()> {
+    let limits = || catalog.capabilities.iter().filter_map(|kind| kind.limit);
+    for (name, PluginConfig { grant, .. }) in &config.plugins {
+        let checked = Mistake::unless_known(&grant.limits, limits().map(Limit::key))
+            .and_then(|()| limits().try_for_each(|limit| limit.read(&grant.limits).map(drop)));
+        checked.map_err(|mistake| {
+            mistake.under(["plugins", name, "grant"]).in_file(&config.file).hint(CORRECT_THE_LINE)
+        })?;
+    }
+    Ok(())
+}

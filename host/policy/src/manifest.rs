@@ -1,0 +1,236 @@
+//! What a plugin says about itself. docs/manifest.md describes the format.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+use tenter_core::error::Result;
+use tenter_core::event::EventKind;
+use tenter_core::patterns::{Pattern, one_or_many};
+use tenter_core::toml_file::TomlFile;
+
+use crate::config::RuleVerdict;
+
+const FORMAT: i64 = 1;
+
+#[derive(Debug, Clone, Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Manifest {
+    #[serde(rename = "format")]
+    _format: Option<i64>,
+    pub name: String,
+    pub version: semver::Version,
+    #[serde(default)]
+    pub description: String,
+    #[serde(default)]
+    pub conventions: String,
+    #[serde(default)]
+    guard: Vec<Handler>,
+    #[serde(default)]
+    check: Vec<Handler>,
+    #[serde(default)]
+    context: Vec<Handler>,
+    #[serde(default)]
+    tool: Vec<Handler>,
+    #[serde(default)]
+    command: Vec<Handler>,
+    #[serde(default, rename = "rule")]
+    pub rules: Vec<Rule>,
+    #[serde(default)]
+    pub access: Vec<Access>,
+    #[serde(default)]
+    pub run: BTreeMap<String, Map<String, Value>>,
+    /// A JSON Schema.
+    pub settings: Option<Value>,
+    #[serde(default)]
+    pub defaults: Map<String, Value>,
+    #[serde(default)]
+    pub policy: CarriedPolicy,
+    /// The setting that receives the rule packs of `[rules]` and `--rules`.
+    pub rule_packs: Option<String>,
+    #[serde(default)]
+    pub init: Starter,
+}
+
+/// What `tenter init` writes about the plugin in a new config.
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Starter {
+    /// The setting that `--preset` chooses.
+    pub preset: Option<String>,
+    /// A comment above that setting.
+    pub note: String,
+    /// A comment at the end.
+    pub example: String,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum HandlerKind {
+    Guard,
+    Check,
+    Context,
+    Tool,
+    Command,
+}
+
+impl HandlerKind {
+    pub const ALL: [Self; 5] = [Self::Guard, Self::Check, Self::Context, Self::Tool, Self::Command];
+
+    /// Its table in the manifest, and its interface in the WIT.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Guard => "guard",
+            Self::Check => "check",
+            Self::Context => "context",
+            Self::Tool => "tool",
+            Self::Command => "command",
+        }
+    }
+
+    pub fn enforces(self) -> bool {
+        matches!(self, Self::Guard | Self::Check)
+    }
+
+    /// The default comes first.
+    pub fn events(self) -> &'static [EventKind] {
+        match self {
+            Self::Guard => &[EventKind::BeforeTool, EventKind::ConfigChange],
+            Self::Check => &[EventKind::AfterTool, EventKind::Stop],
+            Self::Context => &[EventKind::SessionStart, EventKind::Prompt, EventKind::Status],
+            Self::Tool => &[EventKind::Tool],
+            Self::Command => &[EventKind::Command],
+        }
+    }
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Handler {
+    pub name: String,
+    pub description: String,
+    /// Never empty once the manifest is parsed.
+    #[serde(deserialize_with = "one_or_many")]
+    pub on: Vec<EventKind>,
+    #[serde(deserialize_with = "one_or_many")]
+    pub tools: Vec<String>,
+    #[serde(deserialize_with = "one_or_many")]
+    pub files: Vec<Pattern>,
+    pub when: Conditions,
+    pub fixes: bool,
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Conditions {
+    #[serde(deserialize_with = "one_or_many")]
+    pub programs: Vec<String>,
+    #[serde(deserialize_with = "one_or_many")]
+    pub exists: Vec<String>,
+    pub fields: BTreeMap<String, Patterns>,
+    pub subagent: Option<bool>,
+    #[serde(deserialize_with = "one_or_many")]
+    pub settings: Vec<String>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct Patterns(#[serde(deserialize_with = "one_or_many")] pub Vec<Pattern>);
+
+#[derive(Debug, Clone, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Rule {
+    pub id: String,
+    #[serde(default)]
+    pub summary: String,
+}
+
+#[derive(Debug, Clone, Deserialize)]
+pub struct Access {
+    #[serde(default, deserialize_with = "one_or_many")]
+    pub on: Vec<EventKind>,
+    /// Each key belongs to a capability.
+    #[serde(flatten)]
+    pub requests: Map<String, Value>,
+}
+
+/// Config for other plugins, by their names.
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct CarriedPolicy {
+    pub settings: BTreeMap<String, Map<String, Value>>,
+    pub rules: BTreeMap<String, BTreeMap<String, RuleVerdict>>,
+}
+
+impl Manifest {
+    /// Checks only its shape.
+    pub(crate) fn decode(file: &TomlFile) -> Result<Self> {
+        file.check_format(FORMAT)?;
+        let mut manifest: Self = file.parse()?;
+        let Self { guard, check, context, tool, command, .. } = &mut manifest;
+        for (kind, handlers) in HandlerKind::ALL.into_iter().zip([guard, check, context, tool, command]) {
+            for handler in handlers.iter_mut().filter(|handler| handler.on.is_empty()) {
+                handler.on.push(kind.events()[0]);
+            }
+        }
+
+        Ok(manifest)
+    }
+
+    /// What `--preset` may choose: the values that the schema lists for that setting.
+    pub fn presets(&self) -> Vec<&str> {
+        let choices = self.init.preset.as_ref().zip(self.settings.as_ref());
+        let choices = choices.and_then(|(key, schema)| schema["properties"][key]["enum"].as_array());
+        choices.into_iter().flatten().filter_map(Value::as_str).collect()
+    }
+
+    pub fn default_preset(&self) -> Option<&str> {
+        self.defaults.get(self.init.preset.as_ref()?)?.as_str()
+    }
+
+    pub fn handlers_of(&self, kind: HandlerKind) -> &[Handler] {
+        match kind {
+            HandlerKind::Guard => &self.guard,
+            HandlerKind::Check => &self.check,
+            HandlerKind::Context => &self.context,
+            HandlerKind::Tool => &self.tool,
+            HandlerKind::Command => &self.command,
+        }
+    }
+
+    pub fn handlers(&self) -> impl Iterator<Item = (HandlerKind, &Handler)> {
+        HandlerKind::ALL
+            .into_iter()
+            .flat_map(|kind| self.handlers_of(kind).iter().map(move |one| (kind, one)))
+    }
+}
+
+impl Access {
+    pub fn strings(&self, key: &str) -> Vec<String> {
+        self.requests.get(key).and_then(|value| one_or_many(value).ok()).unwrap_or_default()
+    }
+}
+
+impl Handler {
+    /// When it runs, in one line.
+    pub fn activation_in_plain_words(&self) -> String {
+        let list = |label: &str, items: Vec<&str>| {
+            let more = if items.len() > 4 { format!(" and {} more", items.len() - 4) } else { String::new() };
+            (!items.is_empty()).then(|| format!("{label} {}{more}", items[..items.len().min(4)].join(", ")))
+        };
+        fn all(items: &[String]) -> Vec<&str> {
+            items.iter().map(String::as_str).collect()
+        }
+        let events: Vec<_> = self.on.iter().map(|event| event.in_plain_words()).collect();
+        let parts = [
+            Some(events.join(" and ")),
+            list("for", all(&self.tools)),
+            list("on", self.files.iter().filter(|glob| !glob.excludes()).map(Pattern::text).collect()),
+            list("if it runs", all(&self.when.programs)),
+            list("if there is", all(&self.when.exists)),
+            list("depending on", self.when.fields.keys().map(String::as_str).collect()),
+            list("with the setting", all(&self.when.settings)),
+            self.when.subagent.map(|inside| if inside { "in subagents" } else { "not in subagents" }.into()),
+        ];
+        parts.into_iter().flatten().collect::<Vec<_>>().join("; ")
+    }
+}

@@ -1,0 +1,193 @@
+//! What a hook needs to know, once the configs, locks, manifests and approvals are resolved.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::sync::OnceLock;
+
+use serde::{Deserialize, Serialize};
+use tenter_core::digest::Digest;
+use tenter_core::error::Error;
+use tenter_core::event::EventKind;
+
+use crate::capabilities::grant::Grant;
+use crate::config::{OnError, RuleVerdict};
+use crate::inputs::Inputs;
+use crate::manifest::{Handler, HandlerKind};
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Policy {
+    /// Those that are enabled, built-ins first.
+    pub plugins: Vec<Plugin>,
+    /// Those that are required and cannot run. A policy with any is never cached.
+    #[serde(skip)]
+    pub unavailable: Vec<Unavailable>,
+    /// Whether the project has a config. Without one, checks do not run.
+    pub configured: bool,
+    pub convention_texts: Vec<String>,
+    pub convention_files: Vec<ConventionFile>,
+    pub max_blocks: u32,
+    /// The lines of the project's config that would loosen the user's own policy, and wait for `tenter trust`.
+    pub loosenings: Vec<String>,
+    /// Whether the user has wired an agent for all projects, if that made a difference.
+    pub(crate) user_wiring: Option<bool>,
+    /// Every file that was read to resolve this, but for plugins.
+    pub inputs: Inputs,
+    /// Of the inputs' contents, the options and tenter's own binary.
+    pub fingerprint: Option<Digest>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct ConventionFile {
+    pub path: PathBuf,
+    pub from_user: bool,
+}
+
+#[derive(Debug, Clone)]
+pub struct Unavailable {
+    pub name: String,
+    pub error: Error,
+    pub on_error: OnError,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Plugin {
+    pub name: String,
+    pub digest: Digest,
+    pub origin: Origin,
+    pub observe: bool,
+    /// The guards of the plugin before it once more, under settings that wait for approval.
+    pub(crate) is_second_opinion: bool,
+    pub on_error: OnError,
+    pub timeout_seconds: Option<u32>,
+    /// Less those whose `when.settings` does not hold.
+    pub handlers: Vec<(HandlerKind, Handler)>,
+    /// Decoded only for a plugin that is activated, so that the others cost next to nothing.
+    #[serde(with = "bytes")]
+    pub(crate) encoded_details: Vec<u8>,
+    #[serde(skip)]
+    pub(crate) details: OnceLock<Details>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Origin {
+    BuiltIn,
+    /// In the project or the store. `stamp` is from when its digest was checked.
+    File {
+        path: PathBuf,
+        stamp: String,
+    },
+}
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Details {
+    pub version: String,
+    pub description: String,
+    pub conventions: String,
+    /// `built-in`, `unsigned`, or the fingerprint of the key that signed it.
+    pub publisher: String,
+    /// From the user's own lock, so approved for all projects at once.
+    pub from_user: bool,
+    /// JSON.
+    pub settings: String,
+    pub verdicts: BTreeMap<String, RuleVerdict>,
+    /// Verdicts that wait for approval, and until then hold only where they are the stricter.
+    pub(crate) least_verdicts: BTreeMap<String, RuleVerdict>,
+    pub granted: Vec<Grant>,
+    /// Asked for, and waiting for `tenter trust`.
+    pub pending: Vec<Grant>,
+    /// The events in which one of those needs approval by itself.
+    pub(crate) unapproved_events: Vec<EventKind>,
+}
+
+/// One handler of one plugin, by their places in the policy.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Task {
+    plugin: usize,
+    handler: usize,
+}
+
+impl Task {
+    pub fn plugin(self, policy: &Policy) -> &Plugin {
+        &policy.plugins[self.plugin]
+    }
+
+    pub fn handler(self, policy: &Policy) -> &Handler {
+        &self.plugin(policy).handlers[self.handler].1
+    }
+}
+
+impl Policy {
+    /// Every handler of this kind for this event, whatever its conditions. An event can have several kinds.
+    pub fn tasks(&self, kind: HandlerKind, event: EventKind) -> impl Iterator<Item = Task> {
+        self.plugins.iter().enumerate().flat_map(move |(plugin, Plugin { handlers, .. })| {
+            let fitting = handlers
+                .iter()
+                .enumerate()
+                .filter(move |(_, (its_kind, one))| *its_kind == kind && one.on.contains(&event));
+            fitting.map(move |(handler, _)| Task { plugin, handler })
+        })
+    }
+
+    #[must_use]
+    pub fn lacking(self, missing: Unavailable) -> Self {
+        Self { unavailable: vec![missing], ..self }
+    }
+
+    /// The plugins whose grants wait for `tenter trust`.
+    pub fn unapproved(&self) -> Vec<&str> {
+        let mut names = Vec::new();
+        for plugin in self.plugins.iter().filter(|plugin| !plugin.details().pending.is_empty()) {
+            names.extend((!names.contains(&plugin.name.as_str())).then_some(plugin.name.as_str()));
+        }
+        names
+    }
+
+    pub fn loosening_notice(&self) -> Option<String> {
+        let lines = tenter_core::text::shorten(&self.loosenings.join("; "), 300).into_owned();
+        (!lines.is_empty()).then(|| {
+            format!(
+                "this project may loosen your own policy, which holds until you run `tenter trust`: {lines}"
+            )
+        })
+    }
+
+    /// Each plugin once.
+    pub fn listed(&self) -> impl Iterator<Item = &Plugin> {
+        self.plugins.iter().filter(|plugin| !plugin.is_second_opinion)
+    }
+
+    pub fn plugin(&self, name: &str) -> Option<&Plugin> {
+        self.plugins.iter().find(|plugin| plugin.name == name)
+    }
+}
+
+impl Plugin {
+    pub fn details(&self) -> &Details {
+        // The cache's checksum has vouched for these bytes.
+        self.details.get_or_init(|| postcard::from_bytes(&self.encoded_details).unwrap_or_default())
+    }
+
+    pub fn awaits_approval_in(&self, event: EventKind) -> bool {
+        self.details().unapproved_events.contains(&event)
+    }
+
+    /// What the configs make of the plugin's own verdict for this rule.
+    pub fn verdict_for(&self, rule: &str, own: RuleVerdict) -> RuleVerdict {
+        let Details { verdicts, least_verdicts, .. } = self.details();
+        let verdict = verdicts.get(rule).copied().unwrap_or(own);
+        least_verdicts.get(rule).map_or(verdict, |least| verdict.max(*least))
+    }
+}
+
+/// Encodes a byte string in one piece, where serde's default goes byte by byte.
+mod bytes {
+    use serde::{Deserialize, Deserializer, Serializer};
+
+    pub(super) fn serialize<S: Serializer>(bytes: &[u8], out: S) -> Result<S::Ok, S::Error> {
+        out.serialize_bytes(bytes)
+    }
+
+    pub(super) fn deserialize<'de, D: Deserializer<'de>>(input: D) -> Result<Vec<u8>, D::Error> {
+        <&[u8]>::deserialize(input).map(Vec::from)
+    }
+}

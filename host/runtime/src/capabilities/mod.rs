@@ -1,0 +1,46 @@
+//! The host's side of the WIT. Each interface is one file, which also owns its capabilities: how a manifest asks
+//! for them, how a config narrows them, and how they are put to the user.
+
+use tenter_policy::CapabilityKind;
+
+use crate::capabilities::interface::{Interface, Link};
+
+mod changes;
+mod event;
+mod file_sets;
+mod files;
+mod http;
+pub(crate) mod interface;
+mod paths;
+mod process;
+mod records;
+mod settings;
+mod shell;
+mod state;
+mod templates;
+mod terminal;
+mod values;
+pub(crate) mod wasi_files;
+
+/// The order is that in which grants are listed.
+const INTERFACES: [Interface; 11] = [
+    event::INTERFACE,
+    paths::INTERFACE,
+    shell::INTERFACE,
+    changes::INTERFACE,
+    terminal::INTERFACE,
+    files::INTERFACE,
+    settings::INTERFACE,
+    http::INTERFACE,
+    process::INTERFACE,
+    state::INTERFACE,
+    records::INTERFACE,
+];
+
+pub fn capability_kinds() -> Vec<&'static CapabilityKind> {
+    INTERFACES.iter().flat_map(|interface| interface.capabilities).collect()
+}
+
+pub(crate) fn link_of(name: &str) -> Option<Link> {
+    INTERFACES.iter().find(|interface| interface.name == name).map(|interface| interface.link)
+}

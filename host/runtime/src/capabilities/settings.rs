@@ -1,0 +1,63 @@
+//! The plugin's settings, and the environment variables that it was granted.
+
+use serde::{Deserialize, Serialize};
+use tenter_core::patterns::Pattern;
+use tenter_policy::{Capability, CapabilityKind, Limit, Manifest, Mistake, PluginConfig, Request};
+use wasmtime::component::HasSelf;
+
+use crate::capabilities::interface::Interface;
+use crate::capabilities::values::is_listed;
+use crate::sandbox::Sandbox;
+use crate::wit;
+
+pub(crate) const INTERFACE: Interface = Interface {
+    name: "settings",
+    capabilities: &[CapabilityKind::of::<Variable>()],
+    link: |linker| wit::settings::add_to_linker::<_, HasSelf<_>>(linker, |sandbox| sandbox),
+};
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+struct Variable(String);
+
+impl Capability for Variable {
+    const NAME: &str = "variable";
+    const REQUEST_KEYS: &[&str] = &["env"];
+    const LIMIT: Option<Limit> = Some(Limit::Globs("env"));
+
+    fn requested(request: &Request) -> Result<Vec<Self>, Mistake> {
+        Ok(request.list("env")?.into_iter().map(Self).collect())
+    }
+
+    fn narrowed(self, limit: Option<&[Pattern]>, _: &PluginConfig) -> Option<Self> {
+        is_listed(limit, &self.0).then_some(self)
+    }
+
+    fn in_plain_words(&self) -> String {
+        format!("read the environment variable {}", self.0)
+    }
+
+    fn is_routine(&self, _: &Manifest) -> bool {
+        true
+    }
+
+    fn summary(all: &[&Self], _: &Manifest) -> Vec<String> {
+        let names: Vec<&str> = all.iter().map(|variable| variable.0.as_str()).collect();
+        vec![format!("read these environment variables: {}", names.join(", "))]
+    }
+}
+
+impl wit::settings::Host for Sandbox {
+    fn json(&mut self) -> String {
+        self.permissions().plugin.details().settings.clone()
+    }
+
+    fn variable(&mut self, name: String) -> Result<Option<String>, String> {
+        let is_it = |granted: &Variable| granted.0 == name;
+        self.permissions().require(
+            &format!("read the variable {name}"),
+            &format!("`env = [{name:?}]`"),
+            is_it,
+        )?;
+        Ok(std::env::var_os(name).map(|value| value.to_string_lossy().into_owned()))
+    }
+}

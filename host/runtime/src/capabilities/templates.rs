@@ -1,0 +1,122 @@
+//! Filling a command's argument template. A slot's value can never become an option or a second argument.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+use tenter_core::disk::{path_text, relative_path};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(super) enum SlotType {
+    Path,
+    Word,
+    Number,
+}
+
+pub(super) enum SlotValue {
+    Text(String),
+    /// Absolute.
+    Path(PathBuf),
+}
+
+pub(super) struct Slots<'a> {
+    pub values: BTreeMap<&'a str, Vec<SlotValue>>,
+    pub project: &'a Path,
+    pub(crate) scratch: &'a Path,
+}
+
+/// Why a value cannot stand in a slot of this type, if it cannot.
+pub(crate) fn objection(kind: SlotType, value: &str) -> Option<&'static str> {
+    match kind {
+        _ if value.is_empty() || value.contains('\0') => Some("it is empty or holds a NUL"),
+        SlotType::Number if !value.bytes().all(|byte| byte.is_ascii_digit()) => Some("it is not a number"),
+        SlotType::Word if value.starts_with(['-', '@']) => Some("it would be read as an option"),
+        SlotType::Word if value.contains(char::is_control) => Some("it holds a control character"),
+        _ => None,
+    }
+}
+
+impl Slots<'_> {
+    pub(super) fn arguments(&self, templates: &[String], folder: &Path) -> Result<Vec<String>, String> {
+        let mut arguments = Vec::new();
+        for template in templates {
+            let whole = template.strip_prefix('{').and_then(|rest| rest.strip_suffix('}'));
+            match whole.and_then(|name| self.values.get(name)) {
+                Some(values) => {
+                    arguments.extend(values.iter().map(|value| self.text_of(value, Some(folder))))
+                }
+                None => arguments.push(self.fill(template, Some(folder))?),
+            }
+        }
+        Ok(arguments)
+    }
+
+    /// Paths are relative to `folder`, or absolute without one.
+    pub(crate) fn fill(&self, template: &str, folder: Option<&Path>) -> Result<String, String> {
+        let mut pieces = template.split('{');
+        let mut text = pieces.next().unwrap_or_default().to_owned();
+        for piece in pieces {
+            let (name, after) = piece.split_once('}').unwrap_or(("", piece));
+            let value = match (name, self.values.get(name).map(Vec::as_slice)) {
+                (_, Some([value])) => self.text_of(value, folder),
+                (_, Some(values)) => {
+                    return Err(format!("`{template}` takes one value for `{name}`, not {}", values.len()));
+                }
+                ("project", _) => path_text(self.project),
+                ("scratch", _) => path_text(self.scratch),
+                _ => {
+                    text = text + "{" + piece;
+                    continue;
+                }
+            };
+            text = text + &value + after;
+        }
+        Ok(text)
+    }
+
+    fn text_of(&self, value: &SlotValue, folder: Option<&Path>) -> String {
+        match (value, folder) {
+            (SlotValue::Text(text), _) => text.clone(),
+            (SlotValue::Path(path), Some(folder))
+                if !path.starts_with(self.scratch) && !folder.starts_with(self.scratch) =>
+            {
+                match relative_path(folder, path) {
+                    dots if dots == "." || dots == ".." => dots + "/",
+                    above if above.starts_with("../") => above,
+                    below => format!("./{below}"),
+                }
+            }
+            (SlotValue::Path(path), _) => path_text(path),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn arguments(templates: &[&str]) -> Result<Vec<String>, String> {
+        let paths = ["/p/web/-rf", "/p/a b", "/s/out"].map(|path| SlotValue::Path(path.into()));
+        let values = [("files", paths.into()), ("name", vec![SlotValue::Text("{files}".into())])].into();
+        let templates: Vec<_> = templates.iter().map(ToString::to_string).collect();
+        Slots { values, project: Path::new("/p"), scratch: Path::new("/s") }
+            .arguments(&templates, Path::new("/p/web"))
+    }
+
+    #[test]
+    fn paths_never_look_like_options() {
+        assert_eq!(arguments(&["{files}"]).unwrap(), ["./-rf", "../a b", "/s/out"]);
+    }
+
+    #[test]
+    fn values_and_other_braces_stay_as_they_are() {
+        let filled = arguments(&["--run={name}", "{{.Dir}} {x} {", "{scratch}/c"]).unwrap();
+        assert_eq!(filled, ["--run={files}", "{{.Dir}} {x} {", "/s/c"]);
+    }
+
+    #[test]
+    fn a_slot_inside_an_argument_takes_one_value() {
+        assert!(arguments(&["--file={files}"]).unwrap_err().contains("not 3"));
+    }
+}

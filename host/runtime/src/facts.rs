@@ -1,0 +1,84 @@
+//! What the host works out about an event: each thing at most once, and only if it is asked for.
+
+use std::sync::{Arc, OnceLock};
+
+use tenter_core::disk::real_path;
+use tenter_core::error::Result;
+use tenter_core::event::{Event, EventKind, Tool};
+use tenter_history::{Baseline, ChangeSet, touched};
+use tenter_policy::Workspace;
+use tenter_shell::{Analysis, LocalDisk, Surroundings};
+
+use crate::edits;
+use crate::edits::EditFacts;
+use crate::paths::Paths;
+use crate::wit::paths::Place;
+
+pub struct Facts {
+    pub event: Event,
+    pub(crate) paths: Paths,
+    workspace: Arc<Workspace>,
+    shell: OnceLock<Analysis>,
+    places: OnceLock<Vec<Place>>,
+    edits: OnceLock<Vec<EditFacts>>,
+    changes: OnceLock<Result<Arc<ChangeSet>>>,
+}
+
+impl Facts {
+    /// Without `changes`, they are those that the event implies.
+    pub(crate) fn new(event: Event, workspace: Arc<Workspace>, changes: Option<ChangeSet>) -> Self {
+        Self {
+            paths: Paths::new(workspace.clone(), event.folder.clone()),
+            event,
+            workspace,
+            shell: OnceLock::new(),
+            places: OnceLock::new(),
+            edits: OnceLock::new(),
+            changes: changes.map_or_else(OnceLock::new, |changes| OnceLock::from(Ok(Arc::new(changes)))),
+        }
+    }
+
+    pub fn shell(&self) -> &Analysis {
+        let line = self.event.call.as_ref().and_then(|call| call.command_line.as_ref());
+        self.shell.get_or_init(|| line.map(|line| self.analyse(line, None)).unwrap_or_default())
+    }
+
+    pub(crate) fn analyse(&self, line: &str, folder: Option<&str>) -> Analysis {
+        let _span = tracing::debug_span!("shell", bytes = line.len()).entered();
+        let folder = folder.map_or(self.event.folder.clone(), |folder| self.event.folder.join(folder));
+        let (home, temp) = (&self.workspace.folders.home, real_path(&std::env::temp_dir()));
+        tenter_shell::analyse(line, &Surroundings { folder: &folder, home, temp: &temp, disk: &LocalDisk })
+    }
+
+    /// The files and folders that the event names.
+    pub fn places(&self) -> &[Place] {
+        self.places.get_or_init(|| {
+            let of_call = self.event.call.iter().flat_map(|call| &call.paths);
+            let of_settings = self.event.settings_change.iter().flat_map(|change| &change.path);
+            of_call.chain(of_settings).map(|path| self.paths.resolve(path, None)).collect()
+        })
+    }
+
+    pub(crate) fn edits(&self) -> &[EditFacts] {
+        self.edits.get_or_init(|| edits::work_out(&self.event, &self.paths))
+    }
+
+    pub fn changes(&self) -> Result<Arc<ChangeSet>> {
+        self.changes.get_or_init(|| self.implied_changes().map(Arc::new)).clone()
+    }
+
+    fn implied_changes(&self) -> Result<ChangeSet> {
+        let _span = tracing::debug_span!("changes").entered();
+        let (event, project) = (&self.event, &self.workspace.project);
+        let baseline = || Baseline::of(&self.workspace.session(event.session.as_deref()), project);
+        match event.kind {
+            EventKind::AfterTool if event.tool() == Some(Tool::WriteFile) => {
+                let edited = self.places().iter().map(|place| place.relative.as_str());
+                Ok(touched::by_edit(edited, &baseline(), project))
+            }
+            EventKind::AfterTool => Ok(ChangeSet::empty(project)),
+            _ if event.session.is_some() => touched::since(&baseline(), project),
+            _ => ChangeSet::since(project, None),
+        }
+    }
+}

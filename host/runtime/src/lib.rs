@@ -1,0 +1,31 @@
+//! Running components: compiled once, instantiated for each handler, and held to their grants.
+//!
+//! This crate is internal to tenter, and has no stable API.
+
+mod batches;
+mod capabilities;
+mod code_cache;
+mod edits;
+mod engine;
+mod facts;
+mod instance;
+mod journal;
+mod linking;
+mod loading;
+mod memory;
+mod occasion;
+mod paths;
+mod permissions;
+mod preparing;
+mod sandbox;
+mod supervisor;
+pub mod wit;
+
+pub use capabilities::capability_kinds;
+pub use code_cache::is_current_code;
+pub use facts::Facts;
+pub use instance::{Failure, Guest};
+pub use loading::{COMPILE_COMMAND, warm_up};
+pub use occasion::{Occasion, Records, Terminal};
+pub use preparing::{prepare, prepare_all};
+pub use supervisor::{HandlerRun, run_handlers};

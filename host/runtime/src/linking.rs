@@ -1,0 +1,95 @@
+//! Links only the interfaces that a component imports: all of them would slow every hook.
+
+use tenter_core::error::{Error, Result};
+use tenter_core::release::{WIT_PACKAGE, WIT_VERSION};
+use wasmtime::component::{Component, HasData, InstancePre, Linker, ResourceTable};
+use wasmtime_wasi::cli::{WasiCli, WasiCliView};
+use wasmtime_wasi::clocks::{WasiClocks, WasiClocksView};
+use wasmtime_wasi::p2::bindings::sync::io;
+use wasmtime_wasi::p2::bindings::{cli, clocks};
+
+use crate::capabilities::interface::Link;
+use crate::capabilities::link_of;
+use crate::sandbox::Sandbox;
+
+struct Streams;
+
+impl HasData for Streams {
+    type Data<'a> = &'a mut ResourceTable;
+}
+
+/// The interfaces of tenter, and those of WASI that Rust's standard library always imports.
+fn link_for(interface: &str) -> Option<Link> {
+    if let Some(name) = interface.strip_prefix(WIT_PACKAGE).and_then(|rest| rest.strip_prefix('/')) {
+        return link_of(name);
+    }
+    macro_rules! wasi_cli {
+        ($name:ident) => {
+            |linker| cli::$name::add_to_linker::<_, WasiCli>(linker, Sandbox::cli)
+        };
+    }
+    macro_rules! wasi_io {
+        ($name:ident) => {
+            |linker| io::$name::add_to_linker::<_, Streams>(linker, |sandbox| &mut sandbox.table)
+        };
+    }
+    Some(match interface {
+        "wasi:cli/environment" => wasi_cli!(environment),
+        "wasi:cli/exit" => wasi_cli!(exit),
+        "wasi:cli/stderr" => wasi_cli!(stderr),
+        "wasi:cli/stdin" => wasi_cli!(stdin),
+        "wasi:cli/stdout" => wasi_cli!(stdout),
+        "wasi:cli/terminal-input" => wasi_cli!(terminal_input),
+        "wasi:cli/terminal-output" => wasi_cli!(terminal_output),
+        "wasi:cli/terminal-stderr" => wasi_cli!(terminal_stderr),
+        "wasi:cli/terminal-stdin" => wasi_cli!(terminal_stdin),
+        "wasi:cli/terminal-stdout" => wasi_cli!(terminal_stdout),
+        "wasi:io/error" => wasi_io!(error),
+        "wasi:io/poll" => wasi_io!(poll),
+        "wasi:io/streams" => wasi_io!(streams),
+        "wasi:clocks/monotonic-clock" => {
+            |linker| clocks::monotonic_clock::add_to_linker::<_, WasiClocks>(linker, Sandbox::clocks)
+        }
+        "wasi:clocks/wall-clock" => {
+            |linker| clocks::wall_clock::add_to_linker::<_, WasiClocks>(linker, Sandbox::clocks)
+        }
+        "wasi:random/insecure-seed" => |linker| {
+            use wasmtime_wasi::random::{WasiRandom, WasiRandomView};
+            wasmtime_wasi::p2::bindings::random::insecure_seed::add_to_linker::<_, WasiRandom>(
+                linker,
+                Sandbox::random,
+            )
+        },
+        _ => return None,
+    })
+}
+
+pub struct Linked {
+    pub ready: InstancePre<Sandbox>,
+    pub(crate) uses_wasi_files: bool,
+}
+
+pub(crate) fn link(component: &Component) -> Result<Linked> {
+    let engine = component.engine();
+    let shape = component.component_type();
+    let interfaces: Vec<_> = shape.imports(engine).filter_map(|(id, _)| id.split('@').next()).collect();
+    let attempt = || {
+        let mut linker = Linker::new(engine);
+        linker.allow_shadowing(true);
+        let needs_all_of_wasi =
+            interfaces.iter().any(|name| name.starts_with("wasi:") && link_for(name).is_none());
+        if needs_all_of_wasi {
+            wasmtime_wasi::p2::add_to_linker_sync(&mut linker)?;
+            crate::capabilities::wasi_files::link(&mut linker)?;
+        }
+        let left = interfaces.iter().filter(|name| !(needs_all_of_wasi && name.starts_with("wasi:")));
+        left.filter_map(|name| link_for(name)).try_for_each(|link| link(&mut linker))?;
+        linker.instantiate_pre(component)
+    };
+    let ready = attempt().map_err(|error| {
+        Error::caused_by(error)
+            .about(format_args!("it does not fit {WIT_PACKAGE}@{WIT_VERSION}"))
+            .hint("Build it against this tenter's WIT and WASI 0.2 without HTTP, or upgrade tenter.")
+    })?;
+    Ok(Linked { ready, uses_wasi_files: interfaces.contains(&"wasi:filesystem/preopens") })
+}

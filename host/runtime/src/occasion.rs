@@ -1,0 +1,64 @@
+//! One event in its workspace, and what the crates above lend to its handlers.
+
+use std::sync::Arc;
+
+use tenter_core::error::Result;
+use tenter_core::event::Event;
+use tenter_core::session::Session;
+use tenter_history::ChangeSet;
+use tenter_policy::{Policy, Workspace};
+
+use crate::facts::Facts;
+
+/// What handlers are run for.
+#[derive(Clone)]
+pub struct Occasion {
+    pub workspace: Arc<Workspace>,
+    pub facts: Arc<Facts>,
+    pub(crate) records: &'static dyn Records,
+    pub(crate) terminal: Option<Arc<dyn Terminal>>,
+}
+
+/// The answers of the WIT's `records`, as JSON.
+pub trait Records: Sync {
+    fn status(&self, workspace: &Workspace) -> Result<String>;
+    fn gate_history(&self, workspace: &Workspace) -> Result<String>;
+    /// What the guards say to an event that no agent sent.
+    fn evaluate(&self, event: Event, workspace: Arc<Workspace>) -> Result<String>;
+}
+
+/// A person who watches the handlers run.
+pub trait Terminal: Send + Sync {
+    fn progress(&self, message: String);
+    fn print(&self, text: &str);
+}
+
+impl Occasion {
+    /// `changes` replace those that the event implies.
+    pub fn new(
+        event: Event,
+        workspace: Arc<Workspace>,
+        changes: Option<ChangeSet>,
+        records: &'static dyn Records,
+    ) -> Self {
+        let facts = Arc::new(Facts::new(event, workspace.clone(), changes));
+        Self { workspace, facts, records, terminal: None }
+    }
+
+    #[must_use]
+    pub fn watched_from(self, terminal: impl Terminal + 'static) -> Self {
+        Self { terminal: Some(Arc::new(terminal)), ..self }
+    }
+
+    pub fn event(&self) -> &Event {
+        &self.facts.event
+    }
+
+    pub fn policy(&self) -> &Policy {
+        &self.workspace.policy
+    }
+
+    pub fn session(&self) -> Session {
+        self.workspace.session(self.event().session.as_deref())
+    }
+}

@@ -1,0 +1,105 @@
+//! Where a path leads.
+
+use std::ffi::OsStr;
+use std::os::unix::fs::FileTypeExt;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
+
+use tenter_agents::settings_files;
+use tenter_core::disk::{normalise, path_text, real_path, real_path_below, relative_path};
+use tenter_core::project::{CONFIG_FILE, LOCK_FILE};
+use tenter_policy::{Origin, Workspace};
+
+use crate::wit::paths::Place;
+
+/// The usual temp folders of Linux and macOS, with links followed.
+const TEMP_FOLDERS: [&str; 6] =
+    ["/tmp", "/var/tmp", "/dev/shm", "/private/tmp", "/private/var/tmp", "/private/var/folders"];
+
+pub(crate) struct Paths {
+    workspace: Arc<Workspace>,
+    /// Where a relative path starts.
+    start: PathBuf,
+    own_paths: OnceLock<Vec<PathBuf>>,
+}
+
+impl Paths {
+    pub(crate) fn new(workspace: Arc<Workspace>, start: PathBuf) -> Self {
+        Self { workspace, start, own_paths: OnceLock::new() }
+    }
+
+    pub(crate) fn resolve(&self, path: &str, folder: Option<&str>) -> Place {
+        let root = &self.workspace.project.root;
+        let joined = self.start.join(folder.unwrap_or_default()).join(path);
+        let (named, real) = (normalise(&joined), self.real(&joined));
+        let kind = match real.metadata().map(|metadata| metadata.file_type()) {
+            Ok(kind) if kind.is_dir() => "folder",
+            Ok(kind) if kind.is_block_device() || kind.is_char_device() => "device",
+            Ok(_) => "file",
+            Err(_) => "missing",
+        };
+        Place {
+            relative: relative_path(root, &real),
+            zone: self.zone_of(&real).into(),
+            kind: kind.into(),
+            tenters_own: self.is_own(&real) || self.is_own(&named),
+            path: path_text(&named),
+            real: path_text(&real),
+        }
+    }
+
+    pub(crate) fn real(&self, path: &Path) -> PathBuf {
+        let root = &self.workspace.project.root;
+        real_path_below(if path.starts_with(root) { root } else { &self.workspace.folders.home }, path)
+    }
+
+    fn zone_of(&self, real: &Path) -> &'static str {
+        let (root, home) = (&self.workspace.project.root, &self.workspace.folders.home);
+        let holds = |folder: &Path| folder.parent().is_some() && real.starts_with(folder);
+        // An agent that was started in the home folder has not made all of it disposable.
+        if holds(root) && !home.starts_with(root) {
+            return "project";
+        }
+        let own_temp = real_path(&std::env::temp_dir());
+        let temps = TEMP_FOLDERS.iter().map(Path::new).chain([own_temp.as_path()]).map(|temp| (temp, "temp"));
+        let holders = temps.chain([(home.as_path(), "home")]).filter(|(folder, _)| holds(folder));
+        holders.max_by_key(|(folder, _)| folder.as_os_str().len()).map_or("other", |(_, zone)| zone)
+    }
+
+    pub(crate) fn is_own(&self, path: &Path) -> bool {
+        // A config in a subfolder would take over for an agent that moves there.
+        let configures =
+            |name: &OsStr| name.eq_ignore_ascii_case(CONFIG_FILE) || name.eq_ignore_ascii_case(LOCK_FILE);
+        (path.file_name().is_some_and(configures) && path.starts_with(&self.workspace.project.root))
+            || self.own_paths().iter().any(|own| path.starts_with(own))
+    }
+
+    /// Each by its name and, where that is a link, by its target too.
+    pub(crate) fn own_paths(&self) -> &[PathBuf] {
+        self.own_paths.get_or_init(|| {
+            let (project, folders, policy) =
+                (&self.workspace.project, &self.workspace.folders, &self.workspace.policy);
+            let own_folders = folders.all_of_tenters();
+            let is_separate = |path: &&PathBuf| !own_folders.iter().any(|folder| path.starts_with(folder));
+
+            let mut paths = vec![project.root.join(CONFIG_FILE), project.root.join(LOCK_FILE)];
+            paths.extend([project.config_file(), project.lock_file()]);
+            paths.extend(
+                policy.inputs.paths().filter(is_separate).chain(own_folders).map(|path| normalise(path)),
+            );
+            paths.extend(settings_files(&project.root, &folders.home));
+            if project.config_folder != project.root {
+                paths.extend(settings_files(&project.config_folder, &folders.home));
+            }
+            paths.extend(paths.iter().map(|path| self.real(path)).collect::<Vec<_>>());
+            let plugins = policy.plugins.iter().filter_map(|plugin| match &plugin.origin {
+                Origin::File { path, .. } => Some(path),
+                Origin::BuiltIn => None,
+            });
+            paths.extend(plugins.filter(is_separate).cloned().chain(std::env::current_exe()));
+            paths.sort_by(|left, right| left.as_os_str().cmp(right.as_os_str()));
+            paths.dedup();
+            paths
+        })
+    }
+}

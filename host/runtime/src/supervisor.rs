@@ -1,0 +1,183 @@
+//! Runs handlers side by side, and gives up on one that is late without waiting for it.
+//!
+//! An epoch interrupts a guest that computes, but not one that sleeps or is inside a host call. So each
+//! handler has a thread, which is simply left behind if it does not come back.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::mpsc;
+use std::thread;
+use std::time::{Duration, Instant};
+
+use tenter_core::error::{BestEffort, Error, Result};
+use tenter_core::limits;
+use tenter_policy::Task;
+
+use crate::engine::{GUEST_STACK_BYTES, engine};
+use crate::instance::{Failure, Guest};
+use crate::journal::{Journal, Refusal};
+use crate::occasion::Occasion;
+use crate::sandbox::Sandbox;
+use crate::{linking, loading};
+
+/// Room for the host's own calls on top of a full guest stack.
+const THREAD_STACK_BYTES: usize = 4 * GUEST_STACK_BYTES;
+
+/// What a hook keeps of its time for running a plugin that it had to wait for.
+const TIME_AFTER_COMPILING: Duration = Duration::from_secs(5);
+
+pub struct HandlerRun<T> {
+    pub task: Task,
+    pub result: Result<T, Failure>,
+    /// What it logged and printed.
+    pub log: String,
+    pub refusals: Vec<Refusal>,
+    /// What is wrong with the cache of compiled code.
+    pub fault: Option<Error>,
+    pub duration: Duration,
+}
+
+enum Message<T> {
+    /// The code is loaded, and the plugin's time runs until then.
+    Started(Instant),
+    Finished(Result<T, Failure>),
+}
+
+struct Watched<T> {
+    task: Task,
+    journal: Journal,
+    deadline: Option<Instant>,
+    finished: Option<(Result<T, Failure>, Duration)>,
+}
+
+/// The results are in the order of `tasks`.
+pub fn run_handlers<T, Call>(
+    occasion: &Occasion,
+    tasks: impl IntoIterator<Item = Task>,
+    call: Call,
+) -> Vec<HandlerRun<T>>
+where
+    T: Send + 'static,
+    Call: Fn(&mut Guest) -> Result<T, Failure> + Clone + Send + 'static,
+{
+    let started = Instant::now();
+    let (sender, receiver) = mpsc::channel();
+    let mut all = Vec::new();
+    for (index, task) in tasks.into_iter().enumerate() {
+        let journal = Journal::default();
+        let (occasion, call, sender, notes) =
+            (occasion.clone(), call.clone(), sender.clone(), journal.clone());
+        let policy = occasion.policy();
+        let span = tracing::debug_span!(
+            "handler",
+            plugin = task.plugin(policy).name,
+            name = task.handler(policy).name
+        );
+        let spawned = thread::Builder::new().stack_size(THREAD_STACK_BYTES).spawn(move || {
+            let report =
+                |message| sender.send((index, message)).or_trace("report a handler that was given up on");
+            // Dropped only after the report, because nobody needs to wait for that.
+            let mut guest = None;
+            let run = || call(guest.insert(start(occasion, task, notes, &report)?));
+            let result = span.in_scope(|| catch_unwind(AssertUnwindSafe(run)));
+            drop(span);
+            report(Message::Finished(result.unwrap_or_else(|panic| Err(Error::from_panic(&*panic).into()))));
+        });
+        let failure =
+            spawned.err().map(|error| Error::caused_by(error).about("cannot start a thread for it"));
+        all.push(Watched {
+            task,
+            journal,
+            deadline: None,
+            finished: failure.map(|error| (Err(error.into()), Duration::ZERO)),
+        });
+    }
+
+    while all.iter().any(|one| one.finished.is_none()) {
+        let next = all.iter().filter(|one| one.finished.is_none()).filter_map(|one| one.deadline).min();
+        match receiver
+            .recv_timeout(next.map_or(Duration::MAX, |next| next.saturating_duration_since(Instant::now())))
+        {
+            Ok((index, Message::Started(deadline))) => all[index].deadline = Some(deadline),
+            Ok((index, Message::Finished(result))) => {
+                all[index].finished.get_or_insert((result, started.elapsed()));
+            }
+            Err(_) => {
+                let now = Instant::now();
+                for late in all.iter_mut().filter(|one| one.deadline.is_some_and(|deadline| deadline <= now))
+                {
+                    late.finished.get_or_insert_with(|| {
+                        (Err(too_late(occasion, late.task).into()), started.elapsed())
+                    });
+                }
+                engine().iter().for_each(|engine| engine.increment_epoch());
+            }
+        }
+    }
+
+    let conclude = |Watched { task, journal, finished, .. }| {
+        let (result, duration) = finished?;
+        Some(HandlerRun {
+            task,
+            result,
+            log: journal.log(),
+            refusals: journal.refusals(),
+            fault: journal.fault(),
+            duration,
+        })
+    };
+    all.into_iter().filter_map(conclude).collect()
+}
+
+fn start<T>(occasion: Occasion, task: Task, journal: Journal, report: &impl Fn(Message<T>)) -> Result<Guest> {
+    let patience = occasion
+        .event()
+        .session
+        .as_ref()
+        .map(|_| limits::hook_time(occasion.event().kind) - TIME_AFTER_COMPILING);
+    let (component, fault) =
+        loading::load_plugin(task.plugin(occasion.policy()), &occasion.workspace, patience)?;
+    journal.note_fault(fault);
+    let linked = linking::link(&component)?;
+    tracing::debug!("loaded and linked");
+    let deadline = Instant::now() + time_for(&occasion, task);
+    report(Message::Started(deadline));
+    Guest::start(&linked, Sandbox::new(occasion, task, deadline, journal, linked.uses_wasi_files))
+}
+
+fn time_for(occasion: &Occasion, task: Task) -> Duration {
+    let usual = limits::plugin_time(occasion.event().kind);
+    let Some(seconds) = task.plugin(occasion.policy()).timeout_seconds else { return usual };
+    let wanted = Duration::from_secs(seconds.into());
+    // Past the hook's own deadline the other plugins' verdicts would be lost too.
+    let most = limits::hook_time(occasion.event().kind) - Duration::from_secs(3);
+    if occasion.event().session.is_some() { wanted.min(most) } else { wanted }
+}
+
+fn too_late(occasion: &Occasion, task: Task) -> Error {
+    Error::new(format_args!("it ran out of time after {} s", time_for(occasion, task).as_secs()))
+}
+
+impl<T> HandlerRun<T> {
+    pub fn lacked_approval(&self) -> bool {
+        self.refusals.iter().any(|refusal| refusal.awaits_approval)
+    }
+
+    /// Those of a handler that failed are part of its failure.
+    pub fn refusals_coped_with(&self) -> Vec<String> {
+        self.refusals.iter().filter(|_| self.result.is_ok()).map(|refusal| refusal.text.clone()).collect()
+    }
+
+    /// Why it failed, with what was refused to it and the end of its log, where a panic's text is.
+    pub fn failure(&self) -> Option<String> {
+        let mut text = self.result.as_ref().err()?.to_string();
+        for refusal in &self.refusals {
+            if !text.contains(&refusal.text) {
+                text = format!("{text}\n{}", refusal.text);
+            }
+        }
+        if !self.log.trim().is_empty() {
+            text = format!("{text}\nIts log: {}", tenter_core::text::excerpt(self.log.trim(), 1500));
+        }
+        Some(text)
+    }
+}

@@ -1,0 +1,16 @@
+//! The types and traits that wasmtime generates from the WIT.
+
+wasmtime::component::bindgen!({
+    path: "wit",
+    world: "plugin",
+    imports: { "tenter:plugin/event.edits": trappable },
+    additional_derives: [Clone, PartialEq],
+});
+
+pub use exports::tenter::plugin::{check, guard, tool};
+
+pub use self::tenter::plugin::{
+    changes, event, files, http, paths, process, records, settings, shell, state, terminal,
+};
+
+pub const SOURCE: &str = include_str!("../wit/plugin.wit");

@@ -1,0 +1,18 @@
+//! Plugins that are not built in: where they come from, who signed them, and where downloads are kept.
+//!
+//! Registries and the store only supply bytes, and neither is trusted.
+//!
+//! This crate is internal to tenter, and has no stable API.
+
+pub mod bundle;
+pub mod fetch;
+mod keys;
+pub mod oci;
+mod source;
+pub mod store;
+mod trust;
+mod web;
+
+pub use keys::{Passphrase, PrivateKey, PublicKey};
+pub use source::Source;
+pub use trust::{Trust, TrustRules};

@@ -1,1 +1,0 @@
-../../../plugins/credentials/src/files.rs

@@ -1,0 +1,5 @@
+//! Getting plugins ready to run on this machine.
+
+pub(crate) mod compiling;
+pub(crate) mod installer;
+pub(crate) mod review;

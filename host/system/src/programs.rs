@@ -1,0 +1,169 @@
+//! Native programs that plugins start: confined, timed, and never left running.
+
+use std::collections::{BTreeMap, VecDeque};
+use std::env;
+use std::ffi::OsString;
+use std::fs::File;
+use std::io::{self, Read, Seek, Write};
+use std::os::fd::OwnedFd;
+use std::os::unix::process::CommandExt;
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Stdio};
+use std::time::{Duration, Instant};
+
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use rustix::process::{Pid, WaitId, WaitIdOptions, waitid};
+use tenter_core::disk::real_path;
+use tenter_core::error::{BestEffort, Context, Result};
+use tenter_core::limits::PROGRAM_OUTPUT_BYTES;
+
+use crate::cleanup;
+use crate::cleanup::ProcessGroup;
+use crate::confinement::Confinement;
+
+pub struct Launch {
+    pub file: PathBuf,
+    pub arguments: Vec<String>,
+    /// The whole environment.
+    pub variables: BTreeMap<OsString, OsString>,
+    pub folder: cap_std::fs::Dir,
+    pub input: Option<Vec<u8>>,
+    pub timeout: Option<Duration>,
+    pub deadline: Instant,
+    pub confinement: Confinement,
+}
+
+pub struct Output {
+    /// None if a signal ended it, or its time ran out.
+    pub status: Option<i32>,
+    pub timed_out: bool,
+    pub stdout: Vec<u8>,
+    pub stderr: Vec<u8>,
+    pub duration: Duration,
+}
+
+/// Confines the calling thread for good, so call it on one that has nothing else to do.
+pub fn run_on_this_thread(launch: &Launch) -> Result<Output> {
+    let started = Instant::now();
+    let deadline = launch.timeout.map_or(launch.deadline, |timeout| launch.deadline.min(started + timeout));
+    let attempt = format!("cannot run {}", launch.file.display());
+    let mut command = command_for(launch).context(&attempt)?;
+    cleanup::watch_signals_and_orphans();
+    launch.confinement.apply_to_this_thread()?;
+    let (mut child, group) = ProcessGroup::spawn(&mut command).context(&attempt)?;
+
+    let mut streams =
+        [child.stdout.take().map(OwnedFd::from), child.stderr.take().map(OwnedFd::from)].map(Stream::new);
+    while !has_exited(&child) && Instant::now() < deadline {
+        read_some(&mut streams, Duration::from_millis(20));
+    }
+    let timed_out = !has_exited(&child);
+    // Killed before the leader is reaped, while its id cannot yet belong to anything else.
+    drop(group);
+    let status = child.wait().context(&attempt)?;
+    // A process that left the group can keep the pipes open, so the rest is read without waiting for their end.
+    let stop_reading = Instant::now() + Duration::from_millis(200);
+    while read_some(&mut streams, Duration::ZERO) && Instant::now() < stop_reading {}
+
+    let [stdout, stderr] = streams.map(Stream::into_bytes);
+    let duration = started.elapsed();
+    tracing::debug!(file = ?launch.file, %status, timed_out, took = ?duration, "ran a program");
+    Ok(Output { status: status.code().filter(|_| !timed_out), timed_out, stdout, stderr, duration })
+}
+
+fn command_for(launch: &Launch) -> io::Result<Command> {
+    let mut command = Command::new(&launch.file);
+    command.args(&launch.arguments).env_clear().envs(&launch.variables);
+    command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).process_group(0);
+    if let Some(input) = &launch.input {
+        let mut file = tempfile::tempfile()?;
+        file.write_all(input)?;
+        file.rewind()?;
+        command.stdin(file);
+    }
+    let folder = launch.folder.try_clone()?;
+    // SAFETY: between fork and exec the closure makes one system call, and neither allocates nor locks.
+    unsafe { command.pre_exec(move || Ok(rustix::process::fchdir(&folder)?)) };
+    die_with_this_thread(&mut command);
+    Ok(command)
+}
+
+pub fn die_with_this_thread(command: &mut Command) {
+    #[cfg(target_os = "linux")]
+    // SAFETY: between fork and exec the closure makes one system call, and neither allocates nor locks.
+    unsafe {
+        use rustix::process::{Signal, set_parent_process_death_signal};
+        command.pre_exec(|| Ok(set_parent_process_death_signal(Some(Signal::KILL))?));
+    }
+}
+
+/// A program on `PATH` that the project did not supply, as it could through `.` or `node_modules/.bin`.
+pub fn installed_program(name: &str, project: &Path) -> Option<PathBuf> {
+    // The user's own programs are below a "project" that is their home folder, or above that.
+    let is_whole_home = env::home_dir().is_some_and(|home| real_path(&home).starts_with(project));
+    let is_supplied = |folder: &PathBuf| {
+        !folder.is_absolute() || (!is_whole_home && real_path(folder).starts_with(project))
+    };
+    let folders =
+        env::split_paths(&env::var_os("PATH")?).filter(|folder| !is_supplied(folder)).collect::<Vec<_>>();
+    which::which_in_global(name, env::join_paths(folders).ok()).ok()?.next()
+}
+
+/// Without reaping it.
+fn has_exited(child: &Child) -> bool {
+    let options = WaitIdOptions::EXITED | WaitIdOptions::NOHANG | WaitIdOptions::NOWAIT;
+    !matches!(waitid(WaitId::Pid(Pid::from_child(child)), options), Ok(None))
+}
+
+/// Waits for output for at most `patience`, and says whether there was any.
+fn read_some(streams: &mut [Stream; 2], patience: Duration) -> bool {
+    let mut open: Vec<_> =
+        streams.iter().flat_map(|stream| &stream.pipe).map(|pipe| PollFd::new(pipe, PollFlags::IN)).collect();
+    // With both pipes closed the exit is imminent.
+    let patience = if open.is_empty() { patience / 100 } else { patience };
+    // A failed wait reports nothing as ready, and the caller asks again.
+    poll(&mut open, Timespec::try_from(patience).ok().as_ref()).or_trace("wait for output");
+    let ready: Vec<_> = open.iter().map(|pipe| !pipe.revents().is_empty()).collect();
+    let open = streams.iter_mut().filter(|stream| stream.pipe.is_some());
+    open.zip(&ready).filter(|(_, ready)| **ready).for_each(|(stream, _)| stream.read_once());
+    ready.contains(&true)
+}
+
+/// Keeps the start and the end of what a pipe delivers.
+struct Stream {
+    pipe: Option<File>,
+    start: Vec<u8>,
+    end: VecDeque<u8>,
+    cut: bool,
+}
+
+impl Stream {
+    fn new(pipe: Option<OwnedFd>) -> Self {
+        Self { pipe: pipe.map(File::from), start: Vec::new(), end: VecDeque::new(), cut: false }
+    }
+
+    fn read_once(&mut self) {
+        let mut buffer = [0; 1 << 16];
+        match self.pipe.as_mut().map(|pipe| pipe.read(&mut buffer)) {
+            Some(Ok(length @ 1..)) if self.start.len() < PROGRAM_OUTPUT_BYTES / 2 => {
+                self.start.extend(&buffer[..length])
+            }
+            Some(Ok(length @ 1..)) => {
+                self.end.extend(&buffer[..length]);
+                let excess = self.end.len().saturating_sub(PROGRAM_OUTPUT_BYTES / 2);
+                self.end.drain(..excess);
+                self.cut |= excess > 0;
+            }
+            Some(Err(error)) if error.kind() == io::ErrorKind::Interrupted => {}
+            _ => self.pipe = None,
+        }
+    }
+
+    fn into_bytes(mut self) -> Vec<u8> {
+        if self.cut {
+            self.start.extend(b"\n[output cut]\n");
+        }
+        self.start.extend(self.end);
+        self.start
+    }
+}

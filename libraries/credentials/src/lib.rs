@@ -1,0 +1,7 @@
+//! What counts as a secret. The plugins and the host share it, so that the log hides what the guards stop.
+
+mod files;
+mod text;
+
+pub use files::{SecretFile, secret_file};
+pub use text::{Found, find, redact};

@@ -1,0 +1,49 @@
+//! Generated code. Each export has a world of its own, so that a plugin exports only what it has.
+
+wit_bindgen::generate!({ path: "wit", world: "imports", additional_derives: [Clone, PartialEq] });
+
+macro_rules! export_bindings {
+    ($module:ident, $world:literal, $export:literal, $path:literal) => {
+        pub mod $module {
+            wit_bindgen::generate!({
+                path: "wit",
+                inline: $world,
+                pub_export_macro: true,
+                export_macro_name: $export,
+                default_bindings_module: $path,
+                additional_derives: [Clone, PartialEq],
+            });
+        }
+    };
+}
+
+export_bindings!(
+    guard,
+    "package tenter:sdk; world guards { export tenter:plugin/guard@1.0.0; }",
+    "export_guard",
+    "tenter_sdk::bindings::guard"
+);
+export_bindings!(
+    check,
+    "package tenter:sdk; world checks { export tenter:plugin/check@1.0.0; }",
+    "export_check",
+    "tenter_sdk::bindings::check"
+);
+export_bindings!(
+    context,
+    "package tenter:sdk; world contexts { export tenter:plugin/context@1.0.0; }",
+    "export_context",
+    "tenter_sdk::bindings::context"
+);
+export_bindings!(
+    tool,
+    "package tenter:sdk; world tools { export tenter:plugin/tool@1.0.0; }",
+    "export_tool",
+    "tenter_sdk::bindings::tool"
+);
+export_bindings!(
+    command,
+    "package tenter:sdk; world commands { export tenter:plugin/command@1.0.0; }",
+    "export_command",
+    "tenter_sdk::bindings::command"
+);

@@ -1,0 +1,3 @@
+//! Text for people.
+
+pub use crate::host::terminal::{log, print, progress};

@@ -89,7 +89,8 @@ typedef struct tenter_plugin_shell_word_t {
   tenter_wit_string_t   prefix;
   // Whether it has an unquoted `*`, `?` or `[...]`. The pattern stays in `text`.
   bool   glob;
-  // The first few hundred existing paths that a glob matches, as the program would get them.
+  // The existing paths that a glob matches, as the program would get them. For the variable of a loop
+  // over very many paths, what the word is in each turn.
   tenter_wit_list_string_t   matches;
   // The commands whose output is in this word, or in the file that it names as with `<(...)`, as
   // indexes into `analysis.commands`.

@@ -7,6 +7,8 @@ _Static_assert(TENTER_SESSION == TENTER_PLUGIN_STATE_SCOPE_SESSION &&
                    TENTER_PROJECT == TENTER_PLUGIN_STATE_SCOPE_PROJECT &&
                    TENTER_CACHE == TENTER_PLUGIN_STATE_SCOPE_CACHE,
                "scopes are numbered as in the WIT");
+_Static_assert(TENTER_START == TENTER_PLUGIN_SNAPSHOTS_MOMENT_START && TENTER_NOW == TENTER_PLUGIN_SNAPSHOTS_MOMENT_NOW,
+               "moments are numbered as in the WIT");
 
 // The bindings take each argument by pointer, and NULL for one that is left out.
 #define STRING(string) ((tenter_wit_string_t[]){wit_string(string)})
@@ -44,6 +46,10 @@ static tenter_place place_from(tenter_plugin_paths_place_t place) {
         .kind = text_from(place.kind),
         .tenters_own = place.tenters_own,
     };
+}
+
+static tenter_stamped_path stamped_path_from(tenter_wit_tuple2_string_string_t pair) {
+    return (tenter_stamped_path){text_from(pair.f0), text_from(pair.f1)};
 }
 
 static tenter_line line_from(tenter_plugin_event_line_t line) {
@@ -111,6 +117,16 @@ static tenter_line_range line_range_from(tenter_plugin_changes_line_range_t rang
     return (tenter_line_range){range.first, range.last};
 }
 
+static tenter_output output_from(tenter_plugin_process_output_t output) {
+    return (tenter_output){
+        .status = {output.status.is_some, output.status.val},
+        .timed_out = output.timed_out,
+        .out = bytes_from(output.stdout_),
+        .err = bytes_from(output.stderr_),
+        .duration_ms = output.duration_ms,
+    };
+}
+
 static tenter_header header_from(tenter_wit_tuple2_string_string_t header) {
     return (tenter_header){text_from(header.f0), text_from(header.f1)};
 }
@@ -162,6 +178,7 @@ tenter_text tenter_proposed_content(uint32_t edit) { return get_content(tenter_p
 tenter_text tenter_present_content(uint32_t edit) { return get_content(tenter_plugin_event_present_content, edit); }
 const char *tenter_hooks_off(void) { return get_optional_string(tenter_plugin_event_hooks_off); }
 uint32_t tenter_retries(void) { return tenter_plugin_changes_retries(); }
+bool tenter_has_start(void) { return tenter_plugin_snapshots_has_start(); }
 tenter_error tenter_scratch(const char **folder) { return try_string(tenter_plugin_files_scratch, folder); }
 tenter_json tenter_settings(void) { return get_string(tenter_plugin_settings_json); }
 tenter_error tenter_status(tenter_json *status) { return try_string(tenter_plugin_records_status, status); }
@@ -174,6 +191,14 @@ tenter_place tenter_resolve(const char *path, const char *folder) {
     tenter_plugin_paths_place_t place;
     tenter_plugin_paths_resolve(STRING(path), OPTIONAL_STRING(folder), &place);
     return place_from(place);
+}
+
+tenter_stamped_paths tenter_stamps(const char *glob) {
+    tenter_wit_list_tuple2_string_string_t given;
+    tenter_plugin_paths_stamps(STRING(glob), &given);
+    tenter_stamped_paths paths;
+    CONVERT_LIST(paths, given, stamped_path_from);
+    return paths;
 }
 
 tenter_places tenter_event_places(void) {
@@ -255,7 +280,7 @@ static void add_to_slot(tenter_plugin_process_request_t *request, tenter_pair pa
     }
 }
 
-tenter_error tenter_run(tenter_run_request request, tenter_output *output) {
+static tenter_plugin_process_request_t wit_request(tenter_run_request request) {
     tenter_plugin_process_request_t asked = {
         .name = wit_string(request.name),
         .folder = {request.folder != NULL, wit_string(request.folder)},
@@ -265,19 +290,17 @@ tenter_error tenter_run(tenter_run_request request, tenter_output *output) {
     for (const tenter_pair *pair = request.slots; pair && pair->name; pair++) {
         add_to_slot(&asked, *pair);
     }
+    return asked;
+}
+
+tenter_error tenter_run(tenter_run_request request, tenter_output *output) {
+    tenter_plugin_process_request_t asked = wit_request(request);
     tenter_plugin_process_list_result_output_string_t results;
     tenter_plugin_process_run(&(tenter_plugin_process_list_request_t){&asked, 1}, &results);
     if (results.ptr->is_err) {
         return chars_from(results.ptr->val.err);
     }
-    tenter_plugin_process_output_t given = results.ptr->val.ok;
-    *output = (tenter_output){
-        .status = {given.status.is_some, given.status.val},
-        .timed_out = given.timed_out,
-        .out = bytes_from(given.stdout_),
-        .err = bytes_from(given.stderr_),
-        .duration_ms = given.duration_ms,
-    };
+    *output = output_from(results.ptr->val.ok);
     return NULL;
 }
 
@@ -286,6 +309,55 @@ tenter_error tenter_locate(const char *name, const char *folder, tenter_program 
     CALL(tenter_plugin_process_locate, STRING(name), OPTIONAL_STRING(folder), &given);
     *program = given.is_some ? (tenter_program){text_from(given.val.path), text_from(given.val.stamp)}
                              : (tenter_program){0};
+    return NULL;
+}
+
+tenter_error tenter_run_fixer(tenter_run_request request, const int32_t *ok, size_t ok_count, tenter_output *output) {
+    tenter_plugin_process_request_t asked = wit_request(request);
+    tenter_wit_list_s32_t statuses = {(int32_t *)ok, ok_count};
+    tenter_plugin_process_output_t given;
+    CALL(tenter_plugin_process_run_fixer, &asked, &statuses, &given);
+    *output = output_from(given);
+    return NULL;
+}
+
+tenter_error tenter_process_fingerprint(const char *name, const char *folder, const char **fingerprint) {
+    tenter_wit_string_t given;
+    CALL(tenter_plugin_process_fingerprint, STRING(name), OPTIONAL_STRING(folder), &given);
+    *fingerprint = chars_from(given);
+    return NULL;
+}
+
+tenter_error tenter_name_at_start(const char *path, const char **name) {
+    tenter_wit_option_string_t given;
+    CALL(tenter_plugin_snapshots_name_at_start, STRING(path), &given);
+    *name = optional_text_from(given).value.data;
+    return NULL;
+}
+
+tenter_error tenter_read_at_start(const char *path, tenter_text *content) {
+    tenter_wit_option_list_u8_t given;
+    CALL(tenter_plugin_snapshots_read_at_start, STRING(path), &given);
+    *content = optional_bytes_from(given);
+    return NULL;
+}
+
+tenter_error tenter_snapshot_fingerprint(tenter_moment moment, const char *const *globs, const char **fingerprint) {
+    tenter_wit_list_string_t asked = {0};
+    for (const char *const *glob = globs; glob && *glob; glob++) {
+        APPEND(asked) = wit_string(*glob);
+    }
+    tenter_wit_string_t given;
+    CALL(tenter_plugin_snapshots_fingerprint, (uint8_t)moment, &asked, &given);
+    *fingerprint = chars_from(given);
+    return NULL;
+}
+
+tenter_error tenter_snapshot_run(tenter_moment moment, tenter_run_request request, tenter_outcome *outcome) {
+    tenter_plugin_process_request_t asked = wit_request(request);
+    tenter_plugin_snapshots_outcome_t given;
+    CALL(tenter_plugin_snapshots_run, (uint8_t)moment, &asked, &given);
+    *outcome = (tenter_outcome){output_from(given.output), text_from(given.root)};
     return NULL;
 }
 

@@ -105,6 +105,7 @@ tenter_place tenter_resolve(const char *path, const char *folder);
 const char *tenter_project(void);
 const char *tenter_home(void);
 tenter_texts tenter_own_paths(void);
+tenter_stamped_paths tenter_stamps(const char *glob);
 
 const char *tenter_event_kind(void);
 const char *tenter_session(void);
@@ -156,6 +157,22 @@ typedef struct {
 
 TENTER_CHECKED tenter_error tenter_run(tenter_run_request request, tenter_output *output);
 TENTER_CHECKED tenter_error tenter_locate(const char *name, const char *folder, tenter_program *program);
+// `ok` is the statuses besides 0 after which the changes are kept. It may be NULL if `ok_count` is 0.
+TENTER_CHECKED tenter_error tenter_run_fixer(tenter_run_request request, const int32_t *ok, size_t ok_count,
+                                             tenter_output *output);
+TENTER_CHECKED tenter_error tenter_process_fingerprint(const char *name, const char *folder, const char **fingerprint);
+
+// A list of strings that ends with NULL: `TENTER_STRINGS("src/**", "!*.md")`.
+#define TENTER_STRINGS(...) ((const char *const[]){__VA_ARGS__, NULL})
+
+bool tenter_has_start(void);
+TENTER_CHECKED tenter_error tenter_name_at_start(const char *path, const char **name);
+TENTER_CHECKED tenter_error tenter_read_at_start(const char *path, tenter_text *content);
+// `globs` ends with NULL.
+TENTER_CHECKED tenter_error tenter_snapshot_fingerprint(tenter_moment moment, const char *const *globs,
+                                                        const char **fingerprint);
+TENTER_CHECKED tenter_error tenter_snapshot_run(tenter_moment moment, tenter_run_request request,
+                                                tenter_outcome *outcome);
 
 typedef struct {
     const char *url;

@@ -33,6 +33,7 @@ typedef TENTER_OPTION(tenter_text) tenter_optional_text;
 typedef enum { TENTER_ALLOW, TENTER_LOG, TENTER_WARN, TENTER_ASK, TENTER_DENY } tenter_verdict;
 typedef enum { TENTER_ERROR, TENTER_NOTE, TENTER_SKIPPED } tenter_level;
 typedef enum { TENTER_SESSION, TENTER_PROJECT, TENTER_CACHE } tenter_scope;
+typedef enum { TENTER_START, TENTER_NOW } tenter_moment;
 
 typedef struct {
     tenter_text path, real, relative, zone, kind;
@@ -40,6 +41,12 @@ typedef struct {
 } tenter_place;
 
 typedef TENTER_LIST(tenter_place) tenter_places;
+
+typedef struct {
+    tenter_text path, stamp;
+} tenter_stamped_path;
+
+typedef TENTER_LIST(tenter_stamped_path) tenter_stamped_paths;
 
 typedef struct {
     uint32_t number;
@@ -115,6 +122,11 @@ typedef struct {
 typedef struct {
     tenter_text path, stamp;
 } tenter_program;
+
+typedef struct {
+    tenter_output output;
+    tenter_text root;
+} tenter_outcome;
 
 typedef struct {
     tenter_text name, value;

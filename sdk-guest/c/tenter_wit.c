@@ -3,164 +3,190 @@
 #include <stdlib.h>
 #include <string.h>
 
-// Imported Functions from `tenter:plugin/paths@1.0.0`
+// Imported Functions from `tenter:plugin/paths@1.1.0`
 
-__attribute__((__import_module__("tenter:plugin/paths@1.0.0"), __import_name__("resolve")))
+__attribute__((__import_module__("tenter:plugin/paths@1.1.0"), __import_name__("resolve")))
 extern void __wasm_import_tenter_plugin_paths_resolve(uint8_t *, size_t, int32_t, uint8_t *, size_t, uint8_t *);
 
-__attribute__((__import_module__("tenter:plugin/paths@1.0.0"), __import_name__("project")))
+__attribute__((__import_module__("tenter:plugin/paths@1.1.0"), __import_name__("project")))
 extern void __wasm_import_tenter_plugin_paths_project(uint8_t *);
 
-__attribute__((__import_module__("tenter:plugin/paths@1.0.0"), __import_name__("home")))
+__attribute__((__import_module__("tenter:plugin/paths@1.1.0"), __import_name__("home")))
 extern void __wasm_import_tenter_plugin_paths_home(uint8_t *);
 
-__attribute__((__import_module__("tenter:plugin/paths@1.0.0"), __import_name__("own-paths")))
+__attribute__((__import_module__("tenter:plugin/paths@1.1.0"), __import_name__("own-paths")))
 extern void __wasm_import_tenter_plugin_paths_own_paths(uint8_t *);
 
-// Imported Functions from `tenter:plugin/event@1.0.0`
+__attribute__((__import_module__("tenter:plugin/paths@1.1.0"), __import_name__("stamps")))
+extern void __wasm_import_tenter_plugin_paths_stamps(uint8_t *, size_t, uint8_t *);
 
-__attribute__((__import_module__("tenter:plugin/event@1.0.0"), __import_name__("kind")))
+// Imported Functions from `tenter:plugin/event@1.1.0`
+
+__attribute__((__import_module__("tenter:plugin/event@1.1.0"), __import_name__("kind")))
 extern void __wasm_import_tenter_plugin_event_kind(uint8_t *);
 
-__attribute__((__import_module__("tenter:plugin/event@1.0.0"), __import_name__("session")))
+__attribute__((__import_module__("tenter:plugin/event@1.1.0"), __import_name__("session")))
 extern void __wasm_import_tenter_plugin_event_session(uint8_t *);
 
-__attribute__((__import_module__("tenter:plugin/event@1.0.0"), __import_name__("in-subagent")))
+__attribute__((__import_module__("tenter:plugin/event@1.1.0"), __import_name__("in-subagent")))
 extern int32_t __wasm_import_tenter_plugin_event_in_subagent(void);
 
-__attribute__((__import_module__("tenter:plugin/event@1.0.0"), __import_name__("folder")))
+__attribute__((__import_module__("tenter:plugin/event@1.1.0"), __import_name__("folder")))
 extern void __wasm_import_tenter_plugin_event_folder(uint8_t *);
 
-__attribute__((__import_module__("tenter:plugin/event@1.0.0"), __import_name__("tool")))
+__attribute__((__import_module__("tenter:plugin/event@1.1.0"), __import_name__("tool")))
 extern void __wasm_import_tenter_plugin_event_tool(uint8_t *);
 
-__attribute__((__import_module__("tenter:plugin/event@1.0.0"), __import_name__("agent-tool")))
+__attribute__((__import_module__("tenter:plugin/event@1.1.0"), __import_name__("agent-tool")))
 extern void __wasm_import_tenter_plugin_event_agent_tool(uint8_t *);
 
-__attribute__((__import_module__("tenter:plugin/event@1.0.0"), __import_name__("input")))
+__attribute__((__import_module__("tenter:plugin/event@1.1.0"), __import_name__("input")))
 extern void __wasm_import_tenter_plugin_event_input(uint8_t *);
 
-__attribute__((__import_module__("tenter:plugin/event@1.0.0"), __import_name__("raw")))
+__attribute__((__import_module__("tenter:plugin/event@1.1.0"), __import_name__("raw")))
 extern void __wasm_import_tenter_plugin_event_raw(uint8_t *);
 
-__attribute__((__import_module__("tenter:plugin/event@1.0.0"), __import_name__("command-line")))
+__attribute__((__import_module__("tenter:plugin/event@1.1.0"), __import_name__("command-line")))
 extern void __wasm_import_tenter_plugin_event_command_line(uint8_t *);
 
-__attribute__((__import_module__("tenter:plugin/event@1.0.0"), __import_name__("prompt")))
+__attribute__((__import_module__("tenter:plugin/event@1.1.0"), __import_name__("prompt")))
 extern void __wasm_import_tenter_plugin_event_prompt(uint8_t *);
 
-__attribute__((__import_module__("tenter:plugin/event@1.0.0"), __import_name__("places")))
+__attribute__((__import_module__("tenter:plugin/event@1.1.0"), __import_name__("places")))
 extern void __wasm_import_tenter_plugin_event_places(uint8_t *);
 
-__attribute__((__import_module__("tenter:plugin/event@1.0.0"), __import_name__("search-globs")))
+__attribute__((__import_module__("tenter:plugin/event@1.1.0"), __import_name__("search-globs")))
 extern void __wasm_import_tenter_plugin_event_search_globs(uint8_t *);
 
-__attribute__((__import_module__("tenter:plugin/event@1.0.0"), __import_name__("edits")))
+__attribute__((__import_module__("tenter:plugin/event@1.1.0"), __import_name__("edits")))
 extern void __wasm_import_tenter_plugin_event_edits(uint8_t *);
 
-__attribute__((__import_module__("tenter:plugin/event@1.0.0"), __import_name__("proposed-content")))
+__attribute__((__import_module__("tenter:plugin/event@1.1.0"), __import_name__("proposed-content")))
 extern void __wasm_import_tenter_plugin_event_proposed_content(int32_t, uint8_t *);
 
-__attribute__((__import_module__("tenter:plugin/event@1.0.0"), __import_name__("present-content")))
+__attribute__((__import_module__("tenter:plugin/event@1.1.0"), __import_name__("present-content")))
 extern void __wasm_import_tenter_plugin_event_present_content(int32_t, uint8_t *);
 
-__attribute__((__import_module__("tenter:plugin/event@1.0.0"), __import_name__("hooks-off")))
+__attribute__((__import_module__("tenter:plugin/event@1.1.0"), __import_name__("hooks-off")))
 extern void __wasm_import_tenter_plugin_event_hooks_off(uint8_t *);
 
-// Imported Functions from `tenter:plugin/shell@1.0.0`
+// Imported Functions from `tenter:plugin/shell@1.1.0`
 
-__attribute__((__import_module__("tenter:plugin/shell@1.0.0"), __import_name__("current")))
+__attribute__((__import_module__("tenter:plugin/shell@1.1.0"), __import_name__("current")))
 extern void __wasm_import_tenter_plugin_shell_current(uint8_t *);
 
-__attribute__((__import_module__("tenter:plugin/shell@1.0.0"), __import_name__("analyse")))
+__attribute__((__import_module__("tenter:plugin/shell@1.1.0"), __import_name__("analyse")))
 extern void __wasm_import_tenter_plugin_shell_analyse(uint8_t *, size_t, int32_t, uint8_t *, size_t, uint8_t *);
 
-// Imported Functions from `tenter:plugin/changes@1.0.0`
+// Imported Functions from `tenter:plugin/changes@1.1.0`
 
-__attribute__((__import_module__("tenter:plugin/changes@1.0.0"), __import_name__("files")))
+__attribute__((__import_module__("tenter:plugin/changes@1.1.0"), __import_name__("files")))
 extern void __wasm_import_tenter_plugin_changes_files(uint8_t *);
 
-__attribute__((__import_module__("tenter:plugin/changes@1.0.0"), __import_name__("lines")))
+__attribute__((__import_module__("tenter:plugin/changes@1.1.0"), __import_name__("lines")))
 extern void __wasm_import_tenter_plugin_changes_lines(uint8_t *, size_t, uint8_t *);
 
-__attribute__((__import_module__("tenter:plugin/changes@1.0.0"), __import_name__("compare-with")))
+__attribute__((__import_module__("tenter:plugin/changes@1.1.0"), __import_name__("compare-with")))
 extern void __wasm_import_tenter_plugin_changes_compare_with(uint8_t *, size_t, uint8_t *);
 
-__attribute__((__import_module__("tenter:plugin/changes@1.0.0"), __import_name__("retries")))
+__attribute__((__import_module__("tenter:plugin/changes@1.1.0"), __import_name__("retries")))
 extern int32_t __wasm_import_tenter_plugin_changes_retries(void);
 
-// Imported Functions from `tenter:plugin/files@1.0.0`
+// Imported Functions from `tenter:plugin/files@1.1.0`
 
-__attribute__((__import_module__("tenter:plugin/files@1.0.0"), __import_name__("read")))
+__attribute__((__import_module__("tenter:plugin/files@1.1.0"), __import_name__("read")))
 extern void __wasm_import_tenter_plugin_files_read(uint8_t *, size_t, uint8_t *);
 
-__attribute__((__import_module__("tenter:plugin/files@1.0.0"), __import_name__("write")))
+__attribute__((__import_module__("tenter:plugin/files@1.1.0"), __import_name__("write")))
 extern void __wasm_import_tenter_plugin_files_write(uint8_t *, size_t, uint8_t *, size_t, uint8_t *);
 
-__attribute__((__import_module__("tenter:plugin/files@1.0.0"), __import_name__("find")))
+__attribute__((__import_module__("tenter:plugin/files@1.1.0"), __import_name__("find")))
 extern void __wasm_import_tenter_plugin_files_find(uint8_t *, size_t, uint8_t *);
 
-__attribute__((__import_module__("tenter:plugin/files@1.0.0"), __import_name__("scratch")))
+__attribute__((__import_module__("tenter:plugin/files@1.1.0"), __import_name__("scratch")))
 extern void __wasm_import_tenter_plugin_files_scratch(uint8_t *);
 
-// Imported Functions from `tenter:plugin/process@1.0.0`
+// Imported Functions from `tenter:plugin/process@1.1.0`
 
-__attribute__((__import_module__("tenter:plugin/process@1.0.0"), __import_name__("locate")))
+__attribute__((__import_module__("tenter:plugin/process@1.1.0"), __import_name__("locate")))
 extern void __wasm_import_tenter_plugin_process_locate(uint8_t *, size_t, int32_t, uint8_t *, size_t, uint8_t *);
 
-__attribute__((__import_module__("tenter:plugin/process@1.0.0"), __import_name__("run")))
+__attribute__((__import_module__("tenter:plugin/process@1.1.0"), __import_name__("run")))
 extern void __wasm_import_tenter_plugin_process_run(uint8_t *, size_t, uint8_t *);
 
-// Imported Functions from `tenter:plugin/http@1.0.0`
+__attribute__((__import_module__("tenter:plugin/process@1.1.0"), __import_name__("run-fixer")))
+extern void __wasm_import_tenter_plugin_process_run_fixer(uint8_t *, size_t, uint8_t *, size_t, int32_t, uint8_t *, size_t, int32_t, uint8_t *, size_t, int32_t, int32_t, uint8_t *, size_t, uint8_t *);
 
-__attribute__((__import_module__("tenter:plugin/http@1.0.0"), __import_name__("send")))
+__attribute__((__import_module__("tenter:plugin/process@1.1.0"), __import_name__("fingerprint")))
+extern void __wasm_import_tenter_plugin_process_fingerprint(uint8_t *, size_t, int32_t, uint8_t *, size_t, uint8_t *);
+
+// Imported Functions from `tenter:plugin/snapshots@1.1.0`
+
+__attribute__((__import_module__("tenter:plugin/snapshots@1.1.0"), __import_name__("has-start")))
+extern int32_t __wasm_import_tenter_plugin_snapshots_has_start(void);
+
+__attribute__((__import_module__("tenter:plugin/snapshots@1.1.0"), __import_name__("name-at-start")))
+extern void __wasm_import_tenter_plugin_snapshots_name_at_start(uint8_t *, size_t, uint8_t *);
+
+__attribute__((__import_module__("tenter:plugin/snapshots@1.1.0"), __import_name__("read-at-start")))
+extern void __wasm_import_tenter_plugin_snapshots_read_at_start(uint8_t *, size_t, uint8_t *);
+
+__attribute__((__import_module__("tenter:plugin/snapshots@1.1.0"), __import_name__("fingerprint")))
+extern void __wasm_import_tenter_plugin_snapshots_fingerprint(int32_t, uint8_t *, size_t, uint8_t *);
+
+__attribute__((__import_module__("tenter:plugin/snapshots@1.1.0"), __import_name__("run")))
+extern void __wasm_import_tenter_plugin_snapshots_run(int32_t, uint8_t *, size_t, uint8_t *, size_t, int32_t, uint8_t *, size_t, int32_t, uint8_t *, size_t, int32_t, int32_t, uint8_t *);
+
+// Imported Functions from `tenter:plugin/http@1.1.0`
+
+__attribute__((__import_module__("tenter:plugin/http@1.1.0"), __import_name__("send")))
 extern void __wasm_import_tenter_plugin_http_send(uint8_t *, size_t, uint8_t *);
 
-// Imported Functions from `tenter:plugin/state@1.0.0`
+// Imported Functions from `tenter:plugin/state@1.1.0`
 
-__attribute__((__import_module__("tenter:plugin/state@1.0.0"), __import_name__("get")))
+__attribute__((__import_module__("tenter:plugin/state@1.1.0"), __import_name__("get")))
 extern void __wasm_import_tenter_plugin_state_get(int32_t, uint8_t *, size_t, uint8_t *);
 
-__attribute__((__import_module__("tenter:plugin/state@1.0.0"), __import_name__("set")))
+__attribute__((__import_module__("tenter:plugin/state@1.1.0"), __import_name__("set")))
 extern void __wasm_import_tenter_plugin_state_set(int32_t, uint8_t *, size_t, int32_t, uint8_t *, size_t, uint8_t *);
 
-__attribute__((__import_module__("tenter:plugin/state@1.0.0"), __import_name__("swap")))
+__attribute__((__import_module__("tenter:plugin/state@1.1.0"), __import_name__("swap")))
 extern void __wasm_import_tenter_plugin_state_swap(int32_t, uint8_t *, size_t, int32_t, uint8_t *, size_t, uint8_t *, size_t, uint8_t *);
 
-// Imported Functions from `tenter:plugin/settings@1.0.0`
+// Imported Functions from `tenter:plugin/settings@1.1.0`
 
-__attribute__((__import_module__("tenter:plugin/settings@1.0.0"), __import_name__("json")))
+__attribute__((__import_module__("tenter:plugin/settings@1.1.0"), __import_name__("json")))
 extern void __wasm_import_tenter_plugin_settings_json(uint8_t *);
 
-__attribute__((__import_module__("tenter:plugin/settings@1.0.0"), __import_name__("variable")))
+__attribute__((__import_module__("tenter:plugin/settings@1.1.0"), __import_name__("variable")))
 extern void __wasm_import_tenter_plugin_settings_variable(uint8_t *, size_t, uint8_t *);
 
-// Imported Functions from `tenter:plugin/records@1.0.0`
+// Imported Functions from `tenter:plugin/records@1.1.0`
 
-__attribute__((__import_module__("tenter:plugin/records@1.0.0"), __import_name__("status")))
+__attribute__((__import_module__("tenter:plugin/records@1.1.0"), __import_name__("status")))
 extern void __wasm_import_tenter_plugin_records_status(uint8_t *);
 
-__attribute__((__import_module__("tenter:plugin/records@1.0.0"), __import_name__("gate-history")))
+__attribute__((__import_module__("tenter:plugin/records@1.1.0"), __import_name__("gate-history")))
 extern void __wasm_import_tenter_plugin_records_gate_history(uint8_t *);
 
-__attribute__((__import_module__("tenter:plugin/records@1.0.0"), __import_name__("evaluate")))
+__attribute__((__import_module__("tenter:plugin/records@1.1.0"), __import_name__("evaluate")))
 extern void __wasm_import_tenter_plugin_records_evaluate(uint8_t *, size_t, uint8_t *);
 
-// Imported Functions from `tenter:plugin/terminal@1.0.0`
+// Imported Functions from `tenter:plugin/terminal@1.1.0`
 
-__attribute__((__import_module__("tenter:plugin/terminal@1.0.0"), __import_name__("log")))
+__attribute__((__import_module__("tenter:plugin/terminal@1.1.0"), __import_name__("log")))
 extern void __wasm_import_tenter_plugin_terminal_log(uint8_t *, size_t);
 
-__attribute__((__import_module__("tenter:plugin/terminal@1.0.0"), __import_name__("progress")))
+__attribute__((__import_module__("tenter:plugin/terminal@1.1.0"), __import_name__("progress")))
 extern void __wasm_import_tenter_plugin_terminal_progress(uint8_t *, size_t);
 
-__attribute__((__import_module__("tenter:plugin/terminal@1.0.0"), __import_name__("print")))
+__attribute__((__import_module__("tenter:plugin/terminal@1.1.0"), __import_name__("print")))
 extern void __wasm_import_tenter_plugin_terminal_print(uint8_t *, size_t);
 
-// Exported Functions from `tenter:plugin/guard@1.0.0`
+// Exported Functions from `tenter:plugin/guard@1.1.0`
 
 #ifdef TENTER_EXPORT_GUARD
-__attribute__((__weak__, __export_name__("cabi_post_tenter:plugin/guard@1.0.0#run")))
+__attribute__((__weak__, __export_name__("cabi_post_tenter:plugin/guard@1.1.0#run")))
 void __wasm_export_exports_tenter_plugin_guard_run_post_return(uint8_t * arg0) {
   switch ((int32_t) (int32_t) *((uint8_t*) (arg0 + 0))) {
     case 0: {
@@ -202,10 +228,10 @@ void __wasm_export_exports_tenter_plugin_guard_run_post_return(uint8_t * arg0) {
 }
 #endif
 
-// Exported Functions from `tenter:plugin/check@1.0.0`
+// Exported Functions from `tenter:plugin/check@1.1.0`
 
 #ifdef TENTER_EXPORT_CHECK
-__attribute__((__weak__, __export_name__("cabi_post_tenter:plugin/check@1.0.0#run")))
+__attribute__((__weak__, __export_name__("cabi_post_tenter:plugin/check@1.1.0#run")))
 void __wasm_export_exports_tenter_plugin_check_run_post_return(uint8_t * arg0) {
   switch ((int32_t) (int32_t) *((uint8_t*) (arg0 + 0))) {
     case 0: {
@@ -258,10 +284,10 @@ void __wasm_export_exports_tenter_plugin_check_run_post_return(uint8_t * arg0) {
 }
 #endif
 
-// Exported Functions from `tenter:plugin/context@1.0.0`
+// Exported Functions from `tenter:plugin/context@1.1.0`
 
 #ifdef TENTER_EXPORT_CONTEXT
-__attribute__((__weak__, __export_name__("cabi_post_tenter:plugin/context@1.0.0#run")))
+__attribute__((__weak__, __export_name__("cabi_post_tenter:plugin/context@1.1.0#run")))
 void __wasm_export_exports_tenter_plugin_context_run_post_return(uint8_t * arg0) {
   switch ((int32_t) (int32_t) *((uint8_t*) (arg0 + 0))) {
     case 0: {
@@ -280,10 +306,10 @@ void __wasm_export_exports_tenter_plugin_context_run_post_return(uint8_t * arg0)
 }
 #endif
 
-// Exported Functions from `tenter:plugin/tool@1.0.0`
+// Exported Functions from `tenter:plugin/tool@1.1.0`
 
 #ifdef TENTER_EXPORT_TOOL
-__attribute__((__weak__, __export_name__("cabi_post_tenter:plugin/tool@1.0.0#describe")))
+__attribute__((__weak__, __export_name__("cabi_post_tenter:plugin/tool@1.1.0#describe")))
 void __wasm_export_exports_tenter_plugin_tool_describe_post_return(uint8_t * arg0) {
   switch ((int32_t) (int32_t) *((uint8_t*) (arg0 + 0))) {
     case 0: {
@@ -306,7 +332,7 @@ void __wasm_export_exports_tenter_plugin_tool_describe_post_return(uint8_t * arg
 #endif
 
 #ifdef TENTER_EXPORT_TOOL
-__attribute__((__weak__, __export_name__("cabi_post_tenter:plugin/tool@1.0.0#run")))
+__attribute__((__weak__, __export_name__("cabi_post_tenter:plugin/tool@1.1.0#run")))
 void __wasm_export_exports_tenter_plugin_tool_run_post_return(uint8_t * arg0) {
   switch ((int32_t) (int32_t) *((uint8_t*) (arg0 + 0))) {
     case 0: {
@@ -325,10 +351,10 @@ void __wasm_export_exports_tenter_plugin_tool_run_post_return(uint8_t * arg0) {
 }
 #endif
 
-// Exported Functions from `tenter:plugin/command@1.0.0`
+// Exported Functions from `tenter:plugin/command@1.1.0`
 
 #ifdef TENTER_EXPORT_COMMAND
-__attribute__((__weak__, __export_name__("cabi_post_tenter:plugin/command@1.0.0#run")))
+__attribute__((__weak__, __export_name__("cabi_post_tenter:plugin/command@1.1.0#run")))
 void __wasm_export_exports_tenter_plugin_command_run_post_return(uint8_t * arg0) {
   switch ((int32_t) (int32_t) *((uint8_t*) (arg0 + 0))) {
     case 0: {
@@ -414,6 +440,14 @@ void tenter_plugin_paths_own_paths(tenter_wit_list_string_t *ret) {
   uint8_t *ptr = (uint8_t *) &ret_area;
   __wasm_import_tenter_plugin_paths_own_paths(ptr);
   *ret = (tenter_wit_list_string_t) { (tenter_wit_string_t*)(*((uint8_t **) (ptr + 0))), (*((size_t*) (ptr + sizeof(void*)))) };
+}
+
+void tenter_plugin_paths_stamps(tenter_wit_string_t *glob, tenter_wit_list_tuple2_string_string_t *ret) {
+  __attribute__((__aligned__(sizeof(void*))))
+  uint8_t ret_area[(2*sizeof(void*))];
+  uint8_t *ptr = (uint8_t *) &ret_area;
+  __wasm_import_tenter_plugin_paths_stamps((uint8_t *) (*glob).ptr, (*glob).len, ptr);
+  *ret = (tenter_wit_list_tuple2_string_string_t) { (tenter_wit_tuple2_string_string_t*)(*((uint8_t **) (ptr + 0))), (*((size_t*) (ptr + sizeof(void*)))) };
 }
 
 void tenter_plugin_event_kind(tenter_wit_string_t *ret) {
@@ -968,6 +1002,329 @@ void tenter_plugin_process_run(tenter_plugin_process_list_request_t *requests, t
   *ret = (tenter_plugin_process_list_result_output_string_t) { (tenter_plugin_process_result_output_string_t*)(*((uint8_t **) (ptr + 0))), (*((size_t*) (ptr + sizeof(void*)))) };
 }
 
+bool tenter_plugin_process_run_fixer(tenter_plugin_process_request_t *request, tenter_wit_list_s32_t *ok, tenter_plugin_process_output_t *ret, tenter_wit_string_t *err) {
+  __attribute__((__aligned__(sizeof(void*))))
+  uint8_t ret_area[(8+7*sizeof(void*))];
+  int32_t option;
+  uint8_t * option1;
+  size_t option2;
+  if (((*request).folder).is_some) {
+    const tenter_wit_string_t *payload0 = &((*request).folder).val;
+    option = 1;
+    option1 = (uint8_t *) (*payload0).ptr;
+    option2 = (*payload0).len;
+  } else {
+    option = 0;
+    option1 = 0;
+    option2 = 0;
+  }
+  int32_t option5;
+  uint8_t * option6;
+  size_t option7;
+  if (((*request).input).is_some) {
+    const tenter_wit_list_u8_t *payload4 = &((*request).input).val;
+    option5 = 1;
+    option6 = (uint8_t *) (*payload4).ptr;
+    option7 = (*payload4).len;
+  } else {
+    option5 = 0;
+    option6 = 0;
+    option7 = 0;
+  }
+  int32_t option10;
+  int32_t option11;
+  if (((*request).timeout_ms).is_some) {
+    const uint32_t *payload9 = &((*request).timeout_ms).val;
+    option10 = 1;
+    option11 = (int32_t) (*payload9);
+  } else {
+    option10 = 0;
+    option11 = 0;
+  }
+  uint8_t *ptr = (uint8_t *) &ret_area;
+  __wasm_import_tenter_plugin_process_run_fixer((uint8_t *) ((*request).name).ptr, ((*request).name).len, (uint8_t *) ((*request).slots).ptr, ((*request).slots).len, option, option1, option2, option5, option6, option7, option10, option11, (uint8_t *) (*ok).ptr, (*ok).len, ptr);
+  tenter_plugin_process_result_output_string_t result;
+  switch ((int32_t) *((uint8_t*) (ptr + 0))) {
+    case 0: {
+      result.is_err = false;
+      tenter_wit_option_s32_t option12;
+      switch ((int32_t) *((uint8_t*) (ptr + sizeof(void*)))) {
+        case 0: {
+          option12.is_some = false;
+          break;
+        }
+        case 1: {
+          option12.is_some = true;
+          option12.val = *((int32_t*) (ptr + (4+1*sizeof(void*))));
+          break;
+        }
+      }
+
+      result.val.ok = (tenter_plugin_process_output_t) {
+        (tenter_wit_option_s32_t) option12,
+        (bool) (int32_t) *((uint8_t*) (ptr + (8+1*sizeof(void*)))),
+        (tenter_wit_list_u8_t) (tenter_wit_list_u8_t) { (uint8_t*)(*((uint8_t **) (ptr + (8+2*sizeof(void*))))), (*((size_t*) (ptr + (8+3*sizeof(void*))))) },
+        (tenter_wit_list_u8_t) (tenter_wit_list_u8_t) { (uint8_t*)(*((uint8_t **) (ptr + (8+4*sizeof(void*))))), (*((size_t*) (ptr + (8+5*sizeof(void*))))) },
+        (uint32_t) (uint32_t) (*((int32_t*) (ptr + (8+6*sizeof(void*))))),
+      };
+      break;
+    }
+    case 1: {
+      result.is_err = true;
+      result.val.err = (tenter_wit_string_t) { (uint8_t*)(*((uint8_t **) (ptr + sizeof(void*)))), (*((size_t*) (ptr + (2*sizeof(void*))))) };
+      break;
+    }
+  }
+  if (!result.is_err) {
+    *ret = result.val.ok;
+    return 1;
+  } else {
+    *err = result.val.err;
+    return 0;
+  }
+}
+
+bool tenter_plugin_process_fingerprint(tenter_wit_string_t *name, tenter_wit_string_t *maybe_folder, tenter_wit_string_t *ret, tenter_wit_string_t *err) {
+  __attribute__((__aligned__(sizeof(void*))))
+  uint8_t ret_area[(3*sizeof(void*))];
+  tenter_wit_option_string_t folder;
+  folder.is_some = maybe_folder != NULL;if (maybe_folder) {
+    folder.val = *maybe_folder;
+  }
+  int32_t option;
+  uint8_t * option1;
+  size_t option2;
+  if ((folder).is_some) {
+    const tenter_wit_string_t *payload0 = &(folder).val;
+    option = 1;
+    option1 = (uint8_t *) (*payload0).ptr;
+    option2 = (*payload0).len;
+  } else {
+    option = 0;
+    option1 = 0;
+    option2 = 0;
+  }
+  uint8_t *ptr = (uint8_t *) &ret_area;
+  __wasm_import_tenter_plugin_process_fingerprint((uint8_t *) (*name).ptr, (*name).len, option, option1, option2, ptr);
+  tenter_plugin_files_result_string_string_t result;
+  switch ((int32_t) *((uint8_t*) (ptr + 0))) {
+    case 0: {
+      result.is_err = false;
+      result.val.ok = (tenter_wit_string_t) { (uint8_t*)(*((uint8_t **) (ptr + sizeof(void*)))), (*((size_t*) (ptr + (2*sizeof(void*))))) };
+      break;
+    }
+    case 1: {
+      result.is_err = true;
+      result.val.err = (tenter_wit_string_t) { (uint8_t*)(*((uint8_t **) (ptr + sizeof(void*)))), (*((size_t*) (ptr + (2*sizeof(void*))))) };
+      break;
+    }
+  }
+  if (!result.is_err) {
+    *ret = result.val.ok;
+    return 1;
+  } else {
+    *err = result.val.err;
+    return 0;
+  }
+}
+
+bool tenter_plugin_snapshots_has_start(void) {
+  int32_t ret = __wasm_import_tenter_plugin_snapshots_has_start();
+  return ret;
+}
+
+bool tenter_plugin_snapshots_name_at_start(tenter_wit_string_t *path, tenter_wit_option_string_t *ret, tenter_wit_string_t *err) {
+  __attribute__((__aligned__(sizeof(void*))))
+  uint8_t ret_area[(4*sizeof(void*))];
+  uint8_t *ptr = (uint8_t *) &ret_area;
+  __wasm_import_tenter_plugin_snapshots_name_at_start((uint8_t *) (*path).ptr, (*path).len, ptr);
+  tenter_plugin_snapshots_result_option_string_string_t result;
+  switch ((int32_t) *((uint8_t*) (ptr + 0))) {
+    case 0: {
+      result.is_err = false;
+      tenter_wit_option_string_t option;
+      switch ((int32_t) *((uint8_t*) (ptr + sizeof(void*)))) {
+        case 0: {
+          option.is_some = false;
+          break;
+        }
+        case 1: {
+          option.is_some = true;
+          option.val = (tenter_wit_string_t) { (uint8_t*)(*((uint8_t **) (ptr + (2*sizeof(void*))))), (*((size_t*) (ptr + (3*sizeof(void*))))) };
+          break;
+        }
+      }
+
+      result.val.ok = option;
+      break;
+    }
+    case 1: {
+      result.is_err = true;
+      result.val.err = (tenter_wit_string_t) { (uint8_t*)(*((uint8_t **) (ptr + sizeof(void*)))), (*((size_t*) (ptr + (2*sizeof(void*))))) };
+      break;
+    }
+  }
+  if (!result.is_err) {
+    *ret = result.val.ok;
+    return 1;
+  } else {
+    *err = result.val.err;
+    return 0;
+  }
+}
+
+bool tenter_plugin_snapshots_read_at_start(tenter_wit_string_t *path, tenter_wit_option_list_u8_t *ret, tenter_wit_string_t *err) {
+  __attribute__((__aligned__(sizeof(void*))))
+  uint8_t ret_area[(4*sizeof(void*))];
+  uint8_t *ptr = (uint8_t *) &ret_area;
+  __wasm_import_tenter_plugin_snapshots_read_at_start((uint8_t *) (*path).ptr, (*path).len, ptr);
+  tenter_plugin_files_result_option_list_u8_string_t result;
+  switch ((int32_t) *((uint8_t*) (ptr + 0))) {
+    case 0: {
+      result.is_err = false;
+      tenter_wit_option_list_u8_t option;
+      switch ((int32_t) *((uint8_t*) (ptr + sizeof(void*)))) {
+        case 0: {
+          option.is_some = false;
+          break;
+        }
+        case 1: {
+          option.is_some = true;
+          option.val = (tenter_wit_list_u8_t) { (uint8_t*)(*((uint8_t **) (ptr + (2*sizeof(void*))))), (*((size_t*) (ptr + (3*sizeof(void*))))) };
+          break;
+        }
+      }
+
+      result.val.ok = option;
+      break;
+    }
+    case 1: {
+      result.is_err = true;
+      result.val.err = (tenter_wit_string_t) { (uint8_t*)(*((uint8_t **) (ptr + sizeof(void*)))), (*((size_t*) (ptr + (2*sizeof(void*))))) };
+      break;
+    }
+  }
+  if (!result.is_err) {
+    *ret = result.val.ok;
+    return 1;
+  } else {
+    *err = result.val.err;
+    return 0;
+  }
+}
+
+bool tenter_plugin_snapshots_fingerprint(tenter_plugin_snapshots_moment_t moment, tenter_wit_list_string_t *globs, tenter_wit_string_t *ret, tenter_wit_string_t *err) {
+  __attribute__((__aligned__(sizeof(void*))))
+  uint8_t ret_area[(3*sizeof(void*))];
+  uint8_t *ptr = (uint8_t *) &ret_area;
+  __wasm_import_tenter_plugin_snapshots_fingerprint((int32_t) moment, (uint8_t *) (*globs).ptr, (*globs).len, ptr);
+  tenter_plugin_files_result_string_string_t result;
+  switch ((int32_t) *((uint8_t*) (ptr + 0))) {
+    case 0: {
+      result.is_err = false;
+      result.val.ok = (tenter_wit_string_t) { (uint8_t*)(*((uint8_t **) (ptr + sizeof(void*)))), (*((size_t*) (ptr + (2*sizeof(void*))))) };
+      break;
+    }
+    case 1: {
+      result.is_err = true;
+      result.val.err = (tenter_wit_string_t) { (uint8_t*)(*((uint8_t **) (ptr + sizeof(void*)))), (*((size_t*) (ptr + (2*sizeof(void*))))) };
+      break;
+    }
+  }
+  if (!result.is_err) {
+    *ret = result.val.ok;
+    return 1;
+  } else {
+    *err = result.val.err;
+    return 0;
+  }
+}
+
+bool tenter_plugin_snapshots_run(tenter_plugin_snapshots_moment_t moment, tenter_plugin_snapshots_request_t *request, tenter_plugin_snapshots_outcome_t *ret, tenter_wit_string_t *err) {
+  __attribute__((__aligned__(sizeof(void*))))
+  uint8_t ret_area[(8+9*sizeof(void*))];
+  int32_t option;
+  uint8_t * option1;
+  size_t option2;
+  if (((*request).folder).is_some) {
+    const tenter_wit_string_t *payload0 = &((*request).folder).val;
+    option = 1;
+    option1 = (uint8_t *) (*payload0).ptr;
+    option2 = (*payload0).len;
+  } else {
+    option = 0;
+    option1 = 0;
+    option2 = 0;
+  }
+  int32_t option5;
+  uint8_t * option6;
+  size_t option7;
+  if (((*request).input).is_some) {
+    const tenter_wit_list_u8_t *payload4 = &((*request).input).val;
+    option5 = 1;
+    option6 = (uint8_t *) (*payload4).ptr;
+    option7 = (*payload4).len;
+  } else {
+    option5 = 0;
+    option6 = 0;
+    option7 = 0;
+  }
+  int32_t option10;
+  int32_t option11;
+  if (((*request).timeout_ms).is_some) {
+    const uint32_t *payload9 = &((*request).timeout_ms).val;
+    option10 = 1;
+    option11 = (int32_t) (*payload9);
+  } else {
+    option10 = 0;
+    option11 = 0;
+  }
+  uint8_t *ptr = (uint8_t *) &ret_area;
+  __wasm_import_tenter_plugin_snapshots_run((int32_t) moment, (uint8_t *) ((*request).name).ptr, ((*request).name).len, (uint8_t *) ((*request).slots).ptr, ((*request).slots).len, option, option1, option2, option5, option6, option7, option10, option11, ptr);
+  tenter_plugin_snapshots_result_outcome_string_t result;
+  switch ((int32_t) *((uint8_t*) (ptr + 0))) {
+    case 0: {
+      result.is_err = false;
+      tenter_wit_option_s32_t option12;
+      switch ((int32_t) *((uint8_t*) (ptr + sizeof(void*)))) {
+        case 0: {
+          option12.is_some = false;
+          break;
+        }
+        case 1: {
+          option12.is_some = true;
+          option12.val = *((int32_t*) (ptr + (4+1*sizeof(void*))));
+          break;
+        }
+      }
+
+      result.val.ok = (tenter_plugin_snapshots_outcome_t) {
+        (tenter_plugin_snapshots_output_t) (tenter_plugin_process_output_t) {
+          (tenter_wit_option_s32_t) option12,
+          (bool) (int32_t) *((uint8_t*) (ptr + (8+1*sizeof(void*)))),
+          (tenter_wit_list_u8_t) (tenter_wit_list_u8_t) { (uint8_t*)(*((uint8_t **) (ptr + (8+2*sizeof(void*))))), (*((size_t*) (ptr + (8+3*sizeof(void*))))) },
+          (tenter_wit_list_u8_t) (tenter_wit_list_u8_t) { (uint8_t*)(*((uint8_t **) (ptr + (8+4*sizeof(void*))))), (*((size_t*) (ptr + (8+5*sizeof(void*))))) },
+          (uint32_t) (uint32_t) (*((int32_t*) (ptr + (8+6*sizeof(void*))))),
+        },
+        (tenter_wit_string_t) (tenter_wit_string_t) { (uint8_t*)(*((uint8_t **) (ptr + (8+7*sizeof(void*))))), (*((size_t*) (ptr + (8+8*sizeof(void*))))) },
+      };
+      break;
+    }
+    case 1: {
+      result.is_err = true;
+      result.val.err = (tenter_wit_string_t) { (uint8_t*)(*((uint8_t **) (ptr + sizeof(void*)))), (*((size_t*) (ptr + (2*sizeof(void*))))) };
+      break;
+    }
+  }
+  if (!result.is_err) {
+    *ret = result.val.ok;
+    return 1;
+  } else {
+    *err = result.val.err;
+    return 0;
+  }
+}
+
 void tenter_plugin_http_send(tenter_plugin_http_list_request_t *requests, tenter_plugin_http_list_result_response_string_t *ret) {
   __attribute__((__aligned__(sizeof(void*))))
   uint8_t ret_area[(2*sizeof(void*))];
@@ -1115,7 +1472,7 @@ bool tenter_plugin_settings_variable(tenter_wit_string_t *name, tenter_wit_optio
   uint8_t ret_area[(4*sizeof(void*))];
   uint8_t *ptr = (uint8_t *) &ret_area;
   __wasm_import_tenter_plugin_settings_variable((uint8_t *) (*name).ptr, (*name).len, ptr);
-  tenter_plugin_settings_result_option_string_string_t result;
+  tenter_plugin_snapshots_result_option_string_string_t result;
   switch ((int32_t) *((uint8_t*) (ptr + 0))) {
     case 0: {
       result.is_err = false;
@@ -1244,7 +1601,7 @@ void tenter_plugin_terminal_print(tenter_wit_string_t *text) {
 }
 
 #ifdef TENTER_EXPORT_GUARD
-__attribute__((__export_name__("tenter:plugin/guard@1.0.0#run")))
+__attribute__((__export_name__("tenter:plugin/guard@1.1.0#run")))
 uint8_t * __wasm_export_exports_tenter_plugin_guard_run(uint8_t * arg, size_t arg0) {
   tenter_wit_string_t arg1 = (tenter_wit_string_t) { (uint8_t*)(arg), (arg0) };
   exports_tenter_plugin_guard_result_list_decision_string_t ret;
@@ -1272,7 +1629,7 @@ uint8_t * __wasm_export_exports_tenter_plugin_guard_run(uint8_t * arg, size_t ar
 #endif
 
 #ifdef TENTER_EXPORT_CHECK
-__attribute__((__export_name__("tenter:plugin/check@1.0.0#run")))
+__attribute__((__export_name__("tenter:plugin/check@1.1.0#run")))
 uint8_t * __wasm_export_exports_tenter_plugin_check_run(uint8_t * arg, size_t arg0) {
   tenter_wit_string_t arg1 = (tenter_wit_string_t) { (uint8_t*)(arg), (arg0) };
   exports_tenter_plugin_check_result_list_finding_string_t ret;
@@ -1300,7 +1657,7 @@ uint8_t * __wasm_export_exports_tenter_plugin_check_run(uint8_t * arg, size_t ar
 #endif
 
 #ifdef TENTER_EXPORT_CONTEXT
-__attribute__((__export_name__("tenter:plugin/context@1.0.0#run")))
+__attribute__((__export_name__("tenter:plugin/context@1.1.0#run")))
 uint8_t * __wasm_export_exports_tenter_plugin_context_run(uint8_t * arg, size_t arg0) {
   tenter_wit_string_t arg1 = (tenter_wit_string_t) { (uint8_t*)(arg), (arg0) };
   exports_tenter_plugin_context_result_string_string_t ret;
@@ -1328,7 +1685,7 @@ uint8_t * __wasm_export_exports_tenter_plugin_context_run(uint8_t * arg, size_t 
 #endif
 
 #ifdef TENTER_EXPORT_TOOL
-__attribute__((__export_name__("tenter:plugin/tool@1.0.0#describe")))
+__attribute__((__export_name__("tenter:plugin/tool@1.1.0#describe")))
 uint8_t * __wasm_export_exports_tenter_plugin_tool_describe(uint8_t * arg, size_t arg0) {
   tenter_wit_string_t arg1 = (tenter_wit_string_t) { (uint8_t*)(arg), (arg0) };
   exports_tenter_plugin_tool_result_description_string_t ret;
@@ -1358,7 +1715,7 @@ uint8_t * __wasm_export_exports_tenter_plugin_tool_describe(uint8_t * arg, size_
 #endif
 
 #ifdef TENTER_EXPORT_TOOL
-__attribute__((__export_name__("tenter:plugin/tool@1.0.0#run")))
+__attribute__((__export_name__("tenter:plugin/tool@1.1.0#run")))
 uint8_t * __wasm_export_exports_tenter_plugin_tool_run(uint8_t * arg, size_t arg0, uint8_t * arg1, size_t arg2) {
   tenter_wit_string_t arg3 = (tenter_wit_string_t) { (uint8_t*)(arg), (arg0) };
   tenter_wit_string_t arg4 = (tenter_wit_string_t) { (uint8_t*)(arg1), (arg2) };
@@ -1387,7 +1744,7 @@ uint8_t * __wasm_export_exports_tenter_plugin_tool_run(uint8_t * arg, size_t arg
 #endif
 
 #ifdef TENTER_EXPORT_COMMAND
-__attribute__((__export_name__("tenter:plugin/command@1.0.0#run")))
+__attribute__((__export_name__("tenter:plugin/command@1.1.0#run")))
 uint8_t * __wasm_export_exports_tenter_plugin_command_run(uint8_t * arg, size_t arg0, uint8_t * arg1, size_t arg2) {
   tenter_wit_string_t arg3 = (tenter_wit_string_t) { (uint8_t*)(arg), (arg0) };
   tenter_wit_list_string_t arg4 = (tenter_wit_list_string_t) { (tenter_wit_string_t*)(arg1), (arg2) };

@@ -39,6 +39,16 @@ typedef struct {
   size_t len;
 } tenter_wit_list_string_t;
 
+typedef struct {
+  tenter_wit_string_t f0;
+  tenter_wit_string_t f1;
+} tenter_wit_tuple2_string_string_t;
+
+typedef struct {
+  tenter_wit_tuple2_string_string_t *ptr;
+  size_t len;
+} tenter_wit_list_tuple2_string_string_t;
+
 typedef tenter_plugin_paths_place_t tenter_plugin_event_place_t;
 
 typedef struct tenter_plugin_event_line_t {
@@ -332,14 +342,41 @@ typedef struct {
 } tenter_plugin_process_list_result_output_string_t;
 
 typedef struct {
-  tenter_wit_string_t f0;
-  tenter_wit_string_t f1;
-} tenter_wit_tuple2_string_string_t;
+  int32_t *ptr;
+  size_t len;
+} tenter_wit_list_s32_t;
+
+typedef tenter_plugin_process_request_t tenter_plugin_snapshots_request_t;
+
+typedef tenter_plugin_process_output_t tenter_plugin_snapshots_output_t;
+
+typedef uint8_t tenter_plugin_snapshots_moment_t;
+
+// With every one of the changes taken back, also those that the handler's `files` leave out.
+#define TENTER_PLUGIN_SNAPSHOTS_MOMENT_START 0
+#define TENTER_PLUGIN_SNAPSHOTS_MOMENT_NOW 1
+
+typedef struct tenter_plugin_snapshots_outcome_t {
+  tenter_plugin_snapshots_output_t   output;
+  // Where the program saw the project's root. Absolute paths in its output begin with this.
+  tenter_wit_string_t   root;
+} tenter_plugin_snapshots_outcome_t;
 
 typedef struct {
-  tenter_wit_tuple2_string_string_t *ptr;
-  size_t len;
-} tenter_wit_list_tuple2_string_string_t;
+  bool is_err;
+  union {
+    tenter_wit_option_string_t ok;
+    tenter_wit_string_t err;
+  } val;
+} tenter_plugin_snapshots_result_option_string_string_t;
+
+typedef struct {
+  bool is_err;
+  union {
+    tenter_plugin_snapshots_outcome_t ok;
+    tenter_wit_string_t err;
+  } val;
+} tenter_plugin_snapshots_result_outcome_string_t;
 
 typedef struct tenter_plugin_http_request_t {
   tenter_wit_string_t   method;
@@ -390,14 +427,6 @@ typedef struct {
   } val;
 } tenter_plugin_state_result_bool_string_t;
 
-typedef struct {
-  bool is_err;
-  union {
-    tenter_wit_option_string_t ok;
-    tenter_wit_string_t err;
-  } val;
-} tenter_plugin_settings_result_option_string_string_t;
-
 // From the most lenient to the strictest. The strictest decision of all guards wins.
 typedef uint8_t exports_tenter_plugin_guard_verdict_t;
 
@@ -438,10 +467,11 @@ typedef uint8_t exports_tenter_plugin_check_level_t;
 
 // Must be fixed: the agent is told, and the end of the turn is held.
 #define EXPORTS_TENTER_PLUGIN_CHECK_LEVEL_ERROR 0
-// Worth knowing, such as that a file was reformatted. Holds nothing.
+// Worth knowing, such as that a file was reformatted. Holds nothing. At the end of a turn the user
+// reads it, once per agent session.
 #define EXPORTS_TENTER_PLUGIN_CHECK_LEVEL_NOTE 1
-// Something was not checked, such as for a missing tool. Told once per agent session, holds
-// nothing, and never counts as a pass.
+// Something was not checked, such as for a missing tool. Holds nothing, and never counts as a pass.
+// Told once per agent session after a call, and at the end of each turn that changed something.
 #define EXPORTS_TENTER_PLUGIN_CHECK_LEVEL_SKIPPED 2
 
 typedef struct exports_tenter_plugin_check_finding_t {
@@ -499,7 +529,7 @@ typedef struct {
   } val;
 } exports_tenter_plugin_command_result_u8_string_t;
 
-// Imported Functions from `tenter:plugin/paths@1.0.0`
+// Imported Functions from `tenter:plugin/paths@1.1.0`
 // A relative `path` starts at `folder`, or else at the event's working folder.
 extern void tenter_plugin_paths_resolve(tenter_wit_string_t *path, tenter_wit_string_t *maybe_folder, tenter_plugin_paths_place_t *ret);
 // The project's root, with links followed.
@@ -509,10 +539,13 @@ extern void tenter_plugin_paths_home(tenter_wit_string_t *ret);
 // The files and folders that tenter's policy depends on, whether or not they exist: its binary, config,
 // lock, plugins, rule packs, approvals, cache and log, and the agents' hook settings.
 extern void tenter_plugin_paths_own_paths(tenter_wit_list_string_t *ret);
+// The existing paths that match a glob without `**`, ignored ones too, each with a text that changes when
+// its size or time does. A relative glob starts at the project root, and gives relative paths. Since 1.1.
+extern void tenter_plugin_paths_stamps(tenter_wit_string_t *glob, tenter_wit_list_tuple2_string_string_t *ret);
 
-// Imported Functions from `tenter:plugin/event@1.0.0`
-// `session-start`, `prompt`, `before-tool`, `after-tool`, `stop`, `config-change`, `status`, `tool` or
-// `command`.
+// Imported Functions from `tenter:plugin/event@1.1.0`
+// `session-start`, `prompt`, `before-tool`, `after-tool`, `stop`, `config-change`, `status`, `doctor`,
+// `init`, `tool` or `command`.
 extern void tenter_plugin_event_kind(tenter_wit_string_t *ret);
 // The agent session's id, which its subagents share. None from a terminal.
 extern bool tenter_plugin_event_session(tenter_wit_string_t *ret);
@@ -545,13 +578,13 @@ extern bool tenter_plugin_event_present_content(uint32_t index, tenter_wit_strin
 // In a `config-change` event, why the new settings would stop tenter's hooks, if they would.
 extern bool tenter_plugin_event_hooks_off(tenter_wit_string_t *ret);
 
-// Imported Functions from `tenter:plugin/shell@1.0.0`
+// Imported Functions from `tenter:plugin/shell@1.1.0`
 // The line of this `shell` call. Empty for any other event.
 extern void tenter_plugin_shell_current(tenter_plugin_shell_analysis_t *ret);
 // Any other line, starting in `folder` or else in the event's working folder.
 extern void tenter_plugin_shell_analyse(tenter_wit_string_t *line, tenter_wit_string_t *maybe_folder, tenter_plugin_shell_analysis_t *ret);
 
-// Imported Functions from `tenter:plugin/changes@1.0.0`
+// Imported Functions from `tenter:plugin/changes@1.1.0`
 // Only the files that match the running handler's `files`. In a command, those changed against HEAD.
 extern bool tenter_plugin_changes_files(tenter_plugin_changes_list_changed_file_t *ret, tenter_wit_string_t *err);
 // The lines of the file, as it is now, that are new or changed. Empty for an untouched file.
@@ -561,7 +594,7 @@ extern bool tenter_plugin_changes_compare_with(tenter_wit_string_t *revision, te
 // How many times in a row the end of this turn has been held.
 extern uint32_t tenter_plugin_changes_retries(void);
 
-// Imported Functions from `tenter:plugin/files@1.0.0`
+// Imported Functions from `tenter:plugin/files@1.1.0`
 // None if there is no such file.
 extern bool tenter_plugin_files_read(tenter_wit_string_t *path, tenter_wit_option_list_u8_t *ret, tenter_wit_string_t *err);
 // Replaces the file in one step, and creates its folders.
@@ -572,17 +605,35 @@ extern bool tenter_plugin_files_find(tenter_wit_string_t *glob, tenter_wit_list_
 // `read`, `write` and the `path` slots of commands.
 extern bool tenter_plugin_files_scratch(tenter_wit_string_t *ret, tenter_wit_string_t *err);
 
-// Imported Functions from `tenter:plugin/process@1.0.0`
+// Imported Functions from `tenter:plugin/process@1.1.0`
 // The program that `name` would start from `folder`. None if it is not installed.
 extern bool tenter_plugin_process_locate(tenter_wit_string_t *name, tenter_wit_string_t *maybe_folder, tenter_plugin_process_option_program_t *ret, tenter_wit_string_t *err);
 // Runs the requests side by side and waits for all. Whatever they leave running is killed.
 extern void tenter_plugin_process_run(tenter_plugin_process_list_request_t *requests, tenter_plugin_process_list_result_output_string_t *ret);
+// Runs a program that rewrites the changed files. Unless it exits with 0 or a status in `ok`, and with room
+// left on the disk, those files are put back as they were. Since 1.1.
+extern bool tenter_plugin_process_run_fixer(tenter_plugin_process_request_t *request, tenter_wit_list_s32_t *ok, tenter_plugin_process_output_t *ret, tenter_wit_string_t *err);
+// Changes when the command, its program, its variables or the programs on its `PATH` do. Since 1.1.
+extern bool tenter_plugin_process_fingerprint(tenter_wit_string_t *name, tenter_wit_string_t *maybe_folder, tenter_wit_string_t *ret, tenter_wit_string_t *err);
 
-// Imported Functions from `tenter:plugin/http@1.0.0`
+// Imported Functions from `tenter:plugin/snapshots@1.1.0`
+// False if every file counts as new, as in `tenter gate --all`.
+extern bool tenter_plugin_snapshots_has_start(void);
+// The path that a file had at the start, which is another if it was moved. None for a new file.
+extern bool tenter_plugin_snapshots_name_at_start(tenter_wit_string_t *path, tenter_wit_option_string_t *ret, tenter_wit_string_t *err);
+// What a file held at the start, under the `read` grant. None if there was no such file.
+extern bool tenter_plugin_snapshots_read_at_start(tenter_wit_string_t *path, tenter_wit_option_list_u8_t *ret, tenter_wit_string_t *err);
+// Equal for any two moments at which the readable files that match the globs, less those that git ignores,
+// have the same names and content. `!` excludes.
+extern bool tenter_plugin_snapshots_fingerprint(tenter_plugin_snapshots_moment_t moment, tenter_wit_list_string_t *globs, tenter_wit_string_t *ret, tenter_wit_string_t *err);
+// As `process.run`, in a throwaway view of the project: what the program writes there is lost.
+extern bool tenter_plugin_snapshots_run(tenter_plugin_snapshots_moment_t moment, tenter_plugin_snapshots_request_t *request, tenter_plugin_snapshots_outcome_t *ret, tenter_wit_string_t *err);
+
+// Imported Functions from `tenter:plugin/http@1.1.0`
 // Sends the requests side by side. Any status is a response; an error means that there was none.
 extern void tenter_plugin_http_send(tenter_plugin_http_list_request_t *requests, tenter_plugin_http_list_result_response_string_t *ret);
 
-// Imported Functions from `tenter:plugin/state@1.0.0`
+// Imported Functions from `tenter:plugin/state@1.1.0`
 // None also for a value that was damaged on disk.
 extern bool tenter_plugin_state_get(tenter_plugin_state_scope_t scope, tenter_wit_string_t *key, tenter_wit_option_list_u8_t *ret, tenter_wit_string_t *err);
 // None deletes the key.
@@ -590,13 +641,13 @@ extern bool tenter_plugin_state_set(tenter_plugin_state_scope_t scope, tenter_wi
 // Sets the key only if it still holds `expected`, and says whether it did. Hooks run in parallel.
 extern bool tenter_plugin_state_swap(tenter_plugin_state_scope_t scope, tenter_wit_string_t *key, tenter_wit_list_u8_t *maybe_expected, tenter_wit_list_u8_t *value, bool *ret, tenter_wit_string_t *err);
 
-// Imported Functions from `tenter:plugin/settings@1.0.0`
+// Imported Functions from `tenter:plugin/settings@1.1.0`
 // A JSON object: the manifest's defaults under the config's values, valid under the manifest's schema.
 extern void tenter_plugin_settings_json(tenter_wit_string_t *ret);
 // An environment variable, under the `env` grant. None if it is not set.
 extern bool tenter_plugin_settings_variable(tenter_wit_string_t *name, tenter_wit_option_string_t *ret, tenter_wit_string_t *err);
 
-// Imported Functions from `tenter:plugin/records@1.0.0`
+// Imported Functions from `tenter:plugin/records@1.1.0`
 // What `tenter status --json` prints, less the lines that plugins add.
 extern bool tenter_plugin_records_status(tenter_wit_string_t *ret, tenter_wit_string_t *err);
 // An array of the latest gate runs, oldest first. Each has `ts`, `session` (null from a terminal),
@@ -607,7 +658,7 @@ extern bool tenter_plugin_records_gate_history(tenter_wit_string_t *ret, tenter_
 // instead}]}`. Nothing runs and nothing is logged. Guards cannot call this.
 extern bool tenter_plugin_records_evaluate(tenter_wit_string_t *line, tenter_wit_string_t *ret, tenter_wit_string_t *err);
 
-// Imported Functions from `tenter:plugin/terminal@1.0.0`
+// Imported Functions from `tenter:plugin/terminal@1.1.0`
 // For the plugin's author: shown by `tenter plugin test` and `tenter explain`, and with a failure.
 extern void tenter_plugin_terminal_log(tenter_wit_string_t *message);
 // What the plugin is doing now. Shown only on a terminal.
@@ -615,20 +666,20 @@ extern void tenter_plugin_terminal_progress(tenter_wit_string_t *message);
 // Writes to standard output in a command, and to the log elsewhere.
 extern void tenter_plugin_terminal_print(tenter_wit_string_t *text);
 
-// Exported Functions from `tenter:plugin/guard@1.0.0`
+// Exported Functions from `tenter:plugin/guard@1.1.0`
 bool exports_tenter_plugin_guard_run(tenter_wit_string_t *name, exports_tenter_plugin_guard_list_decision_t *ret, tenter_wit_string_t *err);
 
-// Exported Functions from `tenter:plugin/check@1.0.0`
+// Exported Functions from `tenter:plugin/check@1.1.0`
 bool exports_tenter_plugin_check_run(tenter_wit_string_t *name, exports_tenter_plugin_check_list_finding_t *ret, tenter_wit_string_t *err);
 
-// Exported Functions from `tenter:plugin/context@1.0.0`
+// Exported Functions from `tenter:plugin/context@1.1.0`
 bool exports_tenter_plugin_context_run(tenter_wit_string_t *name, tenter_wit_string_t *ret, tenter_wit_string_t *err);
 
-// Exported Functions from `tenter:plugin/tool@1.0.0`
+// Exported Functions from `tenter:plugin/tool@1.1.0`
 bool exports_tenter_plugin_tool_describe(tenter_wit_string_t *name, exports_tenter_plugin_tool_description_t *ret, tenter_wit_string_t *err);
 bool exports_tenter_plugin_tool_run(tenter_wit_string_t *name, tenter_wit_string_t *input, tenter_wit_string_t *ret, tenter_wit_string_t *err);
 
-// Exported Functions from `tenter:plugin/command@1.0.0`
+// Exported Functions from `tenter:plugin/command@1.1.0`
 bool exports_tenter_plugin_command_run(tenter_wit_string_t *name, tenter_wit_list_string_t *arguments, uint8_t *ret, tenter_wit_string_t *err);
 
 #ifdef __cplusplus

@@ -1,6 +1,6 @@
 /** The files that a check is about: those just edited, or those that the agent touched. */
 
-import * as host from "tenter:plugin/changes@1.0.0";
+import * as host from "tenter:plugin/changes@1.1.0";
 import { attempt } from "./host.ts";
 
 export interface ChangedFile {

@@ -1,6 +1,6 @@
 /** The event being handled. */
 
-import * as host from "tenter:plugin/event@1.0.0";
+import * as host from "tenter:plugin/event@1.1.0";
 import type { Place } from "./paths.ts";
 
 export interface Line {
@@ -25,7 +25,7 @@ export interface Edit {
   presentContent(): string | null;
 }
 
-/** Such as `before-tool`, `after-tool` or `stop`. */
+/** Such as `before-tool`, `after-tool`, `stop`, `doctor` or `init`. */
 export const kind: () => string = host.kind;
 
 /** The agent session's id, which its subagents share. Null from a terminal. */

@@ -1,6 +1,6 @@
 /** Files, under the `read` and `write` grants. A relative path starts at the project root. */
 
-import * as host from "tenter:plugin/files@1.0.0";
+import * as host from "tenter:plugin/files@1.1.0";
 import { attempt } from "./host.ts";
 import { decode, encode } from "./text.ts";
 

@@ -34,7 +34,7 @@ export const guard = (name: string, handler: Handlers["guard"]): void => define(
 /** Inspects work after a tool call, or at the end of the turn. No findings is a pass. */
 export const check = (name: string, handler: Handlers["check"]): void => define("check", name, handler);
 
-/** Gives the agent text at the start of a session or on a prompt. */
+/** Gives text to the agent at the start of a session or on a prompt, or to `tenter status`, `doctor` or `init`. */
 export const context = (name: string, handler: Handlers["context"]): void => define("context", name, handler);
 
 /** Runs as `tenter NAME ARGUMENTS...`, and returns the exit status. */

@@ -1,6 +1,6 @@
 /** HTTP to the granted hosts. */
 
-import * as host from "tenter:plugin/http@1.0.0";
+import * as host from "tenter:plugin/http@1.1.0";
 import { type HostError, only, settle } from "./host.ts";
 import { decode, encode } from "./text.ts";
 

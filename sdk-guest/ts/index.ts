@@ -29,5 +29,6 @@ export * as records from "./records.ts";
 export type { FromSchema, Schema } from "./schema.ts";
 export * as settings from "./settings.ts";
 export * as shell from "./shell.ts";
+export * as snapshots from "./snapshots.ts";
 export * as state from "./state.ts";
 export * as terminal from "./terminal.ts";

@@ -1,6 +1,6 @@
 /** Where a path leads. This needs no grant. */
 
-import * as host from "tenter:plugin/paths@1.0.0";
+import * as host from "tenter:plugin/paths@1.1.0";
 
 export interface Place {
   /** Absolute, with `.` and `..` resolved as text. */
@@ -26,3 +26,9 @@ export const home: () => string = host.home;
 
 /** The files and folders that tenter's policy depends on, whether or not they exist. */
 export const ownPaths: () => string[] = host.ownPaths;
+
+/**
+ * The existing paths that match a glob without `**`, ignored ones too, each with a text that changes when its size or
+ * time does. A relative glob starts at the project root, and gives relative paths.
+ */
+export const stamps = (glob: string): [path: string, stamp: string][] => host.stamps(glob);

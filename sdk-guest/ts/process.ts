@@ -1,8 +1,8 @@
 /** The programs that the manifest declares under `run`. No shell is involved. */
 
-import * as host from "tenter:plugin/process@1.0.0";
+import * as host from "tenter:plugin/process@1.1.0";
 import { attempt, type HostError, only, settle } from "./host.ts";
-import { decode, encode } from "./text.ts";
+import { toOutput, toRequest } from "./requests.ts";
 
 export interface Options {
   /** The value or values for each slot of the argument template. */
@@ -11,6 +11,11 @@ export interface Options {
   folder?: string;
   input?: string | Uint8Array;
   timeoutMs?: number;
+}
+
+export interface FixerOptions extends Options {
+  /** The statuses besides 0 after which the changes are kept. */
+  ok?: readonly number[];
 }
 
 export interface Output {
@@ -35,33 +40,26 @@ export interface Program {
 
 /** Runs the commands side by side. One that was refused or could not start gives its error. */
 export function runAll(commands: readonly (Options & { name: string })[]): (Output | HostError)[] {
-  const requests = commands.map(
-    ({ name, slots = {}, folder, input, timeoutMs }): host.Request => ({
-      name,
-      slots: Object.entries(slots).map(([slot, values]) => [slot, [values].flat()]),
-      folder: folder ?? null,
-      input: input === undefined ? null : encode(input),
-      timeoutMs: timeoutMs ?? null,
-    }),
-  );
-  return settle(host.run(requests), ({ stdout, stderr, ...rest }) => ({
-    ...rest,
-    ok: rest.status === 0,
-    stdoutBytes: stdout,
-    stderrBytes: stderr,
-    get stdout() {
-      return decode(stdout);
-    },
-    get stderr() {
-      return decode(stderr);
-    },
-  }));
+  return settle(host.run(commands.map((command) => toRequest(command.name, command))), toOutput);
 }
 
 /** Runs the command that the manifest calls `name`. Throws if it was refused or could not start. */
 export const run = (name: string, options: Options = {}): Output => only(runAll([{ ...options, name }]));
 
+/**
+ * As {@link run}, for a program that rewrites the changed files. Unless it exits with 0 or a status in `options.ok`,
+ * and with room left on the disk, those files are put back as they were.
+ */
+export function runFixer(name: string, options: FixerOptions = {}): Output {
+  return toOutput(attempt(() => host.runFixer(toRequest(name, options), options.ok ?? [])));
+}
+
 /** The program that `name` would start from `folder`. Null if it is not installed. */
 export function locate(name: string, folder?: string): Program | null {
   return attempt(() => host.locate(name, folder ?? null));
+}
+
+/** Changes when the command, its program, its variables or the programs on its `PATH` do. */
+export function fingerprint(name: string, folder?: string): string {
+  return attempt(() => host.fingerprint(name, folder ?? null));
 }

@@ -1,6 +1,6 @@
 /** tenter's own records, under the `records` grant. */
 
-import * as host from "tenter:plugin/records@1.0.0";
+import * as host from "tenter:plugin/records@1.1.0";
 import { attempt } from "./host.ts";
 
 export interface GateRun {

@@ -1,6 +1,6 @@
 /** How the plugin is configured. */
 
-import * as host from "tenter:plugin/settings@1.0.0";
+import * as host from "tenter:plugin/settings@1.1.0";
 import { attempt } from "./host.ts";
 
 /** The manifest's defaults under the config's values, valid under the manifest's schema. */

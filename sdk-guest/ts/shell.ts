@@ -1,6 +1,6 @@
 /** What a shell line would really run. */
 
-import * as host from "tenter:plugin/shell@1.0.0";
+import * as host from "tenter:plugin/shell@1.1.0";
 
 /** One argument, after quotes, escapes, braces, `~` and known variables are resolved. */
 export interface Word {

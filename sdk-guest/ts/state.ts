@@ -1,6 +1,6 @@
 /** A small private store of JSON values, under the `state` grant. */
 
-import * as host from "tenter:plugin/state@1.0.0";
+import * as host from "tenter:plugin/state@1.1.0";
 import { attempt } from "./host.ts";
 import { decode, encode } from "./text.ts";
 

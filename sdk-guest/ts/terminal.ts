@@ -1,6 +1,6 @@
 /** Text for people. */
 
-import * as host from "tenter:plugin/terminal@1.0.0";
+import * as host from "tenter:plugin/terminal@1.1.0";
 
 function show(value: unknown): string {
   if (typeof value !== "object" || value === null || value instanceof Error) return String(value);

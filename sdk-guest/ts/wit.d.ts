@@ -1,13 +1,14 @@
 // The imports of the WIT as componentize-qjs presents them. A function throws the error of its result.
 
-declare module "tenter:plugin/paths@1.0.0" {
+declare module "tenter:plugin/paths@1.1.0" {
   export function resolve(path: string, folder: string | null): import("./paths.ts").Place;
   export function project(): string;
   export function home(): string;
   export function ownPaths(): string[];
+  export function stamps(glob: string): [string, string][];
 }
 
-declare module "tenter:plugin/event@1.0.0" {
+declare module "tenter:plugin/event@1.1.0" {
   export function kind(): string;
   export function session(): string | null;
   export function inSubagent(): boolean;
@@ -26,26 +27,26 @@ declare module "tenter:plugin/event@1.0.0" {
   export function hooksOff(): string | null;
 }
 
-declare module "tenter:plugin/shell@1.0.0" {
+declare module "tenter:plugin/shell@1.1.0" {
   export function current(): import("./shell.ts").Analysis;
   export function analyse(line: string, folder: string | null): import("./shell.ts").Analysis;
 }
 
-declare module "tenter:plugin/changes@1.0.0" {
+declare module "tenter:plugin/changes@1.1.0" {
   export function files(): import("./changes.ts").ChangedFile[];
   export function lines(path: string): import("./changes.ts").LineRange[];
   export function compareWith(revision: string): void;
   export function retries(): number;
 }
 
-declare module "tenter:plugin/files@1.0.0" {
+declare module "tenter:plugin/files@1.1.0" {
   export function read(path: string): Uint8Array | null;
   export function write(path: string, content: Uint8Array): void;
   export function find(glob: string): string[];
   export function scratch(): string;
 }
 
-declare module "tenter:plugin/process@1.0.0" {
+declare module "tenter:plugin/process@1.1.0" {
   export interface Request {
     name: string;
     slots: [string, readonly string[]][];
@@ -62,9 +63,22 @@ declare module "tenter:plugin/process@1.0.0" {
   }
   export function locate(name: string, folder: string | null): import("./process.ts").Program | null;
   export function run(requests: Request[]): import("./host.ts").Result<Output>[];
+  export function runFixer(request: Request, ok: readonly number[]): Output;
+  export function fingerprint(name: string, folder: string | null): string;
 }
 
-declare module "tenter:plugin/http@1.0.0" {
+declare module "tenter:plugin/snapshots@1.1.0" {
+  import type { Output, Request } from "tenter:plugin/process@1.1.0";
+
+  type Moment = import("./snapshots.ts").Moment;
+  export function hasStart(): boolean;
+  export function nameAtStart(path: string): string | null;
+  export function readAtStart(path: string): Uint8Array | null;
+  export function fingerprint(moment: Moment, globs: readonly string[]): string;
+  export function run(moment: Moment, request: Request): { output: Output; root: string };
+}
+
+declare module "tenter:plugin/http@1.1.0" {
   export interface Request {
     method: string;
     url: string;
@@ -80,25 +94,25 @@ declare module "tenter:plugin/http@1.0.0" {
   export function send(requests: Request[]): import("./host.ts").Result<Response>[];
 }
 
-declare module "tenter:plugin/state@1.0.0" {
+declare module "tenter:plugin/state@1.1.0" {
   type Scope = import("./state.ts").Scope;
   export function get(scope: Scope, key: string): Uint8Array | null;
   export function set(scope: Scope, key: string, value: Uint8Array | null): void;
   export function swap(scope: Scope, key: string, expected: Uint8Array | null, value: Uint8Array): boolean;
 }
 
-declare module "tenter:plugin/settings@1.0.0" {
+declare module "tenter:plugin/settings@1.1.0" {
   export function json(): string;
   export function variable(name: string): string | null;
 }
 
-declare module "tenter:plugin/records@1.0.0" {
+declare module "tenter:plugin/records@1.1.0" {
   export function status(): string;
   export function gateHistory(): string;
   export function evaluate(line: string): string;
 }
 
-declare module "tenter:plugin/terminal@1.0.0" {
+declare module "tenter:plugin/terminal@1.1.0" {
   export function log(message: string): void;
   export function progress(message: string): void;
   export function print(text: string): void;

@@ -38,7 +38,7 @@ def check(name: str) -> Callable[[_Check], _Check]:
 
 
 def context(name: str) -> Callable[[_Context], _Context]:
-    """Gives the agent text at the start of a session or on a prompt."""
+    """Gives text to the agent at the start of a session or on a prompt, or to `tenter status`, `doctor` or `init`."""
     return _define("context", name)
 
 

@@ -39,7 +39,7 @@ class Edit:
 
 
 def kind() -> str:
-    """Such as `before-tool`, `after-tool` or `stop`."""
+    """Such as `before-tool`, `after-tool`, `stop`, `doctor` or `init`."""
     return _raw.kind()
 
 

@@ -38,3 +38,11 @@ def home() -> str:
 def own_paths() -> list[str]:
     """The files and folders that tenter's policy depends on, whether or not they exist."""
     return _raw.own_paths()
+
+
+def stamps(glob: str) -> list[tuple[str, str]]:
+    """The existing paths that match a glob without `**`, each with a text that changes when its size or time does.
+
+    Ignored paths match too. A relative glob starts at the project root, and gives relative paths.
+    """
+    return _raw.stamps(glob)

@@ -69,10 +69,31 @@ def run_all(requests: Iterable[Request]) -> list[Output | HostError]:
     return settle(_raw.run([_request(request) for request in requests]), _output)
 
 
+def run_fixer(
+    name: str,
+    slots: Mapping[str, str | Sequence[str]] | None = None,
+    *,
+    ok: Iterable[int] = (),
+    folder: str | None = None,
+    input: str | bytes | None = None,
+    timeout: float | None = None,
+) -> Output:
+    """As `run`, for a program that rewrites the changed files.
+
+    Unless it exits with 0 or a status in `ok`, and with room left on the disk, those files are put back as they were.
+    """
+    return _output(attempt(_raw.run_fixer, _request(Request(name, slots or {}, folder, input, timeout)), list(ok)))
+
+
 def locate(name: str, folder: str | None = None) -> Program | None:
     """The program that `name` would start from `folder`. None if it is not installed."""
     found = attempt(_raw.locate, name, folder)
     return Program(found.path, found.stamp) if found else None
+
+
+def fingerprint(name: str, folder: str | None = None) -> str:
+    """Changes when the command, its program, its variables or the programs on its `PATH` do."""
+    return attempt(_raw.fingerprint, name, folder)
 
 
 def _request(request: Request) -> _raw.Request:

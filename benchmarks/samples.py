@@ -6,8 +6,7 @@ from dataclasses import dataclass, field
 @dataclass(frozen=True)
 class Sample:
     label: str
-    # A file of plugins/checks/plugin.d, and the commands in it that an edit runs. Those of a stage run side by side.
-    language: str
+    # The commands that a developer would run on the file, which `{}` stands for. Those of a stage run side by side.
     stages: list[list[str]]
     # A group of scripts/tools.d.
     tools: str | None
@@ -22,9 +21,8 @@ class Sample:
 SCRIPT = "export function scale(value){return value*NUMBER}\n"
 SAMPLES = [
     Sample(
-        label="Go: gofumpt, go vet",
-        language="go",
-        stages=[["gofumpt"], ["go-vet"]],
+        label="Go: gofmt, go vet",
+        stages=[["gofmt -w {}"], ["go vet ."]],
         tools="go",
         path="scale.go",
         source="package shop\nfunc Scale(value int)int{return value*NUMBER}\n",
@@ -33,18 +31,16 @@ SAMPLES = [
     ),
     Sample(
         label="Python: ruff, mypy",
-        language="python",
-        stages=[["ruff-fix"], ["ruff-format"], ["ruff", "mypy"]],
+        stages=[["ruff check --fix-only {}"], ["ruff format {}"], ["ruff check {}", "mypy {}"]],
         tools="python",
         path="scale.py",
         source="def scale(value:int)->int: return value*NUMBER\n",
         fault=('SCALE: int = "large"\n', "assignment"),
-        files={"pyproject.toml": '[project]\nname = "shop"\nversion = "1.0"\n\n[tool.mypy]\nstrict = true\n'},
+        files={"pyproject.toml": '[project]\nname = "shop"\nversion = "1.0"\n\n[tool.ruff]\n\n[tool.mypy]\nstrict = true\n'},
     ),
     Sample(
         label="JavaScript: eslint, prettier",
-        language="javascript",
-        stages=[["eslint-fix"], ["prettier"], ["eslint"]],
+        stages=[["prettier --write {}"], ["eslint --fix {}"]],
         tools="node",
         path="scale.js",
         source=SCRIPT,
@@ -56,8 +52,7 @@ SAMPLES = [
     ),
     Sample(
         label="TypeScript: biome",
-        language="javascript",
-        stages=[["biome-fix"], ["biome-format"], ["biome"]],
+        stages=[["biome format --write {}"], ["biome lint --write {}"]],
         tools="node",
         path="scale.ts",
         source=SCRIPT.replace("(value)", "(value:number)"),
@@ -66,8 +61,7 @@ SAMPLES = [
     ),
     Sample(
         label="Rust: rustfmt",
-        language="rust",
-        stages=[["rustfmt"]],
+        stages=[["rustfmt --edition 2024 {}"]],
         tools=None,
         path="src/lib.rs",
         source="pub fn scale(value:u64)->u64{value*NUMBER}\n",
@@ -76,17 +70,16 @@ SAMPLES = [
     ),
     Sample(
         label="Shell: shfmt, shellcheck",
-        language="shell",
-        stages=[["shfmt"], ["shellcheck"]],
+        stages=[["shfmt -w {}"], ["shellcheck {}"]],
         tools="shell",
         path="scale.sh",
         source='#!/bin/sh\necho   "$(($1*NUMBER))"\n',
         fault=("#!/bin/sh\necho $1\n", "SC2086"),
+        files={"Makefile": "lint:\n\tshfmt -d . && shellcheck *.sh\n"},
     ),
     Sample(
         label="Terraform: tofu fmt",
-        language="terraform",
-        stages=[["tofu-fmt"]],
+        stages=[["tofu fmt {}"]],
         tools="terraform",
         path="main.tf",
         source='output "scale" {\nvalue=NUMBER\n}\n',

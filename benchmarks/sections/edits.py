@@ -1,20 +1,20 @@
-"""The checks after an edit, beside the same tools run bare; and whether slow checks overlap."""
+"""The checks after an edit, beside the same tools run bare; whether slow checks overlap; and an idle Stop."""
 
 import itertools
 import time
-import tomllib
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 
-from ..events import TENTER_HOOK, event, expect, written
+from ..events import TENTER_HOOK, before, event, expect, written
 from ..race import hook, race, timed
 from ..samples import SAMPLES, Sample
-from ..scratch import REPOSITORY, Bench, BenchmarkError, Scratch
+from ..scratch import Bench, BenchmarkError, Scratch
 from ..tables import ms, outcome, table
 
 MOST_OWN_MILLISECONDS = 30
 SLOW_CHECKS = 4
 SLOW_CHECK_SECONDS = 0.5
+MANY_COMMITS = 300
 
 
 def begin_session(scratch: Scratch) -> None:
@@ -40,18 +40,12 @@ def project_for(bench: Bench, sample: Sample) -> Scratch:
 
 
 def bare_stages(scratch: Scratch, sample: Sample) -> list[list[list[str]]]:
-    """The commands as the plugin's manifest has them, so that both sides do the same work."""
-    manifest = tomllib.loads((REPOSITORY / "plugins/checks/plugin.d" / f"{sample.language}.toml").read_text())
-    slots = {"{files}": f"./{sample.path}", "{folders}": "./", "{edition}": "2024"}
+    def command(line: str) -> list[str]:
+        program, *arguments = line.format(sample.path).split()
+        own_copy = scratch.project / "node_modules/.bin" / program
+        return [str(own_copy) if own_copy.exists() else program, *arguments]
 
-    def command(name: str) -> list[str]:
-        template = manifest["run"][name]
-        program = template["program"] if isinstance(template["program"], str) else template["program"][0]
-        own_copies = (scratch.project / folder / program for folder in template.get("search", []))
-        found = next((str(path) for path in own_copies if path.exists()), program)
-        return [found, *(slots.get(word, word) for word in template["args"])]
-
-    return [[command(name) for name in stage] for stage in sample.stages]
+    return [[command(line) for line in stage] for stage in sample.stages]
 
 
 def edit_row(bench: Bench, sample: Sample, runs: int) -> list[str]:
@@ -68,14 +62,12 @@ def edit_row(bench: Bench, sample: Sample, runs: int) -> list[str]:
         return milliseconds
 
     def bare(_run: int) -> float:
-        source = next(sources)
-        scratch.write(sample.path, source)
+        scratch.write(sample.path, next(sources))
         with ThreadPoolExecutor() as pool:
             start = time.perf_counter()
             for first, *others in stages:
                 beside = [pool.submit(scratch.succeed, *command) for command in others]
-                # rustfmt reads the source from standard input; the others ignore it.
-                scratch.succeed(*first, stdin=source.encode())
+                scratch.succeed(*first)
                 for future in beside:
                     future.result()
             return (time.perf_counter() - start) * 1000
@@ -120,6 +112,34 @@ def side_by_side(bench: Bench) -> str:
     return table("Slow checks side by side", method, header, rows)
 
 
+def after_commits(bench: Bench, count: int) -> Scratch:
+    """A session in which the agent has made this many commits, and the gate has passed them."""
+    scratch = bench.initialised()
+    begin_session(scratch)
+    scratch.succeed(*TENTER_HOOK, stdin=event(scratch, "UserPromptSubmit", prompt="Go on."))
+    scratch.succeed(*TENTER_HOOK, stdin=before(scratch, "Bash", command="./work.sh"))
+    for number in range(count):
+        scratch.write(f"notes/{number}.txt", f"{number}\n")
+        scratch.commit()
+    scratch.succeed(*TENTER_HOOK, stdin=event(scratch, "Stop", stop_hook_active=False))
+    return scratch
+
+
+def turn_that_changes_nothing(scratch: Scratch, _run: int) -> bytes:
+    scratch.succeed(*TENTER_HOOK, stdin=event(scratch, "UserPromptSubmit", prompt="Do the tests pass?"))
+    scratch.succeed(*TENTER_HOOK, stdin=before(scratch, "Bash", command="make test"))
+    return event(scratch, "Stop", stop_hook_active=False)
+
+
+def idle_stop(bench: Bench) -> str:
+    runs, projects = bench.runs(40), [after_commits(bench, count) for count in (1, MANY_COMMITS)]
+    few, many = race(runs, *(hook(scratch, turn_that_changes_nothing) for scratch in projects))
+    method = f"The end of a turn that ran a command and changed nothing. Each commit adds a file. Medians of {runs}."
+    header = ["After 1 commit", f"After {MANY_COMMITS}", "Ratio", "Target", "Outcome"]
+    row = [ms(few), ms(many), f"{many / few:.2f}", "Under 1.25", outcome(many < 1.25 * few)]
+    return table("An idle Stop", method, header, [row])
+
+
 def measure(bench: Bench) -> Iterator[str]:
     runs = bench.runs(40)
     method = (
@@ -129,3 +149,4 @@ def measure(bench: Bench) -> Iterator[str]:
     header = ["Language and tools", "Bare tools", "Through tenter", "tenter's share", "Target", "Outcome"]
     yield table("After an edit", method, header, [edit_row(bench, sample, runs) for sample in SAMPLES])
     yield side_by_side(bench)
+    yield idle_stop(bench)

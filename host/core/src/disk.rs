@@ -1,9 +1,11 @@
 //! Reading and writing files so that a crash or a parallel hook loses nothing.
 
+use std::ffi::OsStr;
 use std::fs::{self, DirBuilder, File, Metadata};
 use std::io::{self, Write};
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt};
 use std::path::{Component, Path, PathBuf};
+use std::time::{Duration, SystemTime};
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -87,6 +89,12 @@ pub fn stamp(metadata: &Metadata) -> String {
     format!("{}-{}.{}", metadata.len(), metadata.mtime(), metadata.mtime_nsec())
 }
 
+/// When the file was last written, renamed or given another mode. Unlike its modification time, no call sets it.
+pub fn changed_at(metadata: &Metadata) -> SystemTime {
+    let [seconds, nanoseconds] = [metadata.ctime(), metadata.ctime_nsec()].map(|part| part.max(0) as u64);
+    SystemTime::UNIX_EPOCH + Duration::from_secs(seconds) + Duration::from_nanos(nanoseconds)
+}
+
 /// Resolves `.` and `..` as text.
 pub fn normalise(path: &Path) -> PathBuf {
     let mut normal = PathBuf::new();
@@ -151,12 +159,28 @@ pub fn path_text(path: &Path) -> String {
     path.to_string_lossy().into_owned()
 }
 
+/// The file that `path_text` gave this text for, where that had to replace bytes, as in a Latin-1 name.
+pub fn with_own_bytes(path: &Path) -> PathBuf {
+    let is_lossy =
+        |name: &OsStr| name.to_str().is_some_and(|name| name.contains(char::REPLACEMENT_CHARACTER));
+    path.iter().fold(PathBuf::new(), |folder, part| {
+        let entries = is_lossy(part).then(|| fs::read_dir(&folder).ok()).flatten();
+        let mut names = entries.into_iter().flatten().flatten().map(|entry| entry.file_name());
+        folder.join(names.find(|name| *name.to_string_lossy() == *part).as_deref().unwrap_or(part))
+    })
+}
+
 /// The way from one absolute folder to an absolute path: `.` if they are the same.
 pub fn relative_path(from: &Path, to: &Path) -> String {
+    let path = way_between(from, to);
+    if path.as_os_str().is_empty() { ".".into() } else { path_text(&path) }
+}
+
+/// The same as a path, which is empty if they are the same.
+pub fn way_between(from: &Path, to: &Path) -> PathBuf {
     let shared = from.components().zip(to.components()).take_while(|(left, right)| left == right).count();
     let up = from.components().skip(shared).map(|_| Component::ParentDir);
-    let path: PathBuf = up.chain(to.components().skip(shared)).collect();
-    if path.as_os_str().is_empty() { ".".into() } else { path_text(&path) }
+    up.chain(to.components().skip(shared)).collect()
 }
 
 /// Whether a relative path, as text, names something below where it starts.

@@ -21,6 +21,8 @@ pub enum EventKind {
     Status,
     Tool,
     Command,
+    Init,
+    Doctor,
     /// It only ends the call. No plugin runs, so no manifest can name it.
     #[serde(skip)]
     CallFailed,
@@ -38,6 +40,8 @@ impl EventKind {
             Self::Status => "status",
             Self::Tool => "tool",
             Self::Command => "command",
+            Self::Init => "init",
+            Self::Doctor => "doctor",
             Self::CallFailed => "call-failed",
         }
     }
@@ -53,6 +57,8 @@ impl EventKind {
             Self::Status => "in `tenter status`",
             Self::Tool => "when the agent calls its tools",
             Self::Command => "when you run its commands",
+            Self::Init => "in `tenter init`",
+            Self::Doctor => "in `tenter doctor`",
             Self::CallFailed => "after a tool call that failed",
         }
     }

@@ -58,6 +58,11 @@ impl Folders {
         self.sessions().join(format!("plugin-{}.wasm", digest.hex()))
     }
 
+    /// Earlier contents of projects' files, by digest.
+    pub fn saved_files(&self) -> PathBuf {
+        self.state.join("saved-1")
+    }
+
     pub fn sessions(&self) -> PathBuf {
         self.state.join("sessions")
     }

@@ -116,6 +116,19 @@ pub fn write(real: &Path, bytes: &[u8]) -> Result<()> {
     attempt().context(format_args!("cannot write {}", real.display()))
 }
 
+/// Writes over the file's own blocks, which works on a disk that has no room for a second copy.
+pub fn write_in_place(real: &Path, bytes: &[u8]) -> Result<()> {
+    let attempt = || -> io::Result<()> {
+        let (folder, name) = folder_and_name(real, IfMissing::Create)?;
+        let mut options = OpenOptions::new();
+        let mut file = folder
+            .open_with(name, options.write(true).create(true).follow(FollowSymlinks::No).nonblock(true))?;
+        file.write_all(bytes)?;
+        file.set_len(bytes.len() as u64)
+    };
+    attempt().context(format_args!("cannot write {}", real.display()))
+}
+
 /// Deletes the file, or the link itself, and then the folders below `base` that this has emptied.
 pub fn remove(path: &Path, base: &Path) -> Result<()> {
     let entry = |path: &Path| -> io::Result<_> {

@@ -31,11 +31,11 @@ pub struct Checkout {
     pub own: PathBuf,
     /// The `.git` folder that all worktrees of the repository share.
     pub shared: PathBuf,
-    is_linked_worktree: bool,
+    pub is_linked_worktree: bool,
 }
 
 impl Checkout {
-    fn at(folder: &Path) -> Option<Self> {
+    pub fn at(folder: &Path) -> Option<Self> {
         let dot_git = folder.join(".git");
         let top = folder.to_owned();
         if fs::metadata(&dot_git).ok()?.is_dir() {
@@ -90,6 +90,14 @@ impl Project {
             return Self { checkout: Some(entered), ..project };
         }
         Self { checkout: Some(checkout), ..project }
+    }
+
+    /// Where the file with this project-relative name is.
+    pub fn file(&self, name: &str) -> PathBuf {
+        match name.contains(char::REPLACEMENT_CHARACTER) {
+            true => disk::with_own_bytes(&self.root.join(name)),
+            false => self.root.join(name),
+        }
     }
 
     pub fn config_file(&self) -> PathBuf {

@@ -11,7 +11,7 @@ use tenter_policy::{OnError, Options, Policy, Unavailable, Workspace};
 
 use crate::hold::Hold;
 use crate::records::occasion_of;
-use crate::{checks, context, gate, guards};
+use crate::{checks, context, gate, guards, turns};
 
 pub fn answer(event: Event, options: &Options) -> Result<Answer> {
     let mut workspace = workspace_of(&event, options)?;
@@ -39,6 +39,10 @@ pub fn answer(event: Event, options: &Options) -> Result<Answer> {
         EventKind::CallFailed => Answer::default(),
         _ => context::answer(&occasion),
     };
+    if !matches!(answer.outcome, Outcome::Deny(_)) {
+        answer.notice =
+            turns::note(&occasion).into_iter().chain([answer.notice]).collect::<Vec<_>>().join("\n");
+    }
     let standing =
         held.into_iter().chain(occasion.policy().loosening_notice().map(|text| format!("tenter: {text}")));
     let news = standing.filter(|text| occasion.session().is_first(text));

@@ -1,6 +1,6 @@
 //! Running checks, after a call or at the gate.
 
-use tenter_core::event::{Answer, Outcome};
+use tenter_core::event::{Answer, EventKind, Outcome};
 use tenter_core::session::Session;
 use tenter_policy::{HandlerKind, RuleVerdict, Task};
 use tenter_runtime::wit::check::{Finding, Level};
@@ -15,7 +15,7 @@ const FAILED_RULE: &str = "check-failed";
 pub(crate) const UNAPPROVED_RULE: &str = "not-approved";
 
 /// Drops the skips that this agent session has heard of, and tells the user of the others.
-pub(crate) fn tell_skips_once(checked: &mut Checked, session: &Session) {
+fn tell_skips_once(checked: &mut Checked, session: &Session) {
     for result in checked.results.iter_mut().filter(|result| !result.observed) {
         result.findings.retain(|finding| {
             let is_news = finding.level != Level::Skipped
@@ -55,6 +55,7 @@ pub fn run(occasion: &Occasion, tasks: &[Task], retries: u32) -> Checked {
         refusals: Vec::new(),
         fault: None,
         duration: Default::default(),
+        ran_out_of_time: false,
     }));
     Checked { results: runs.into_iter().map(|run| conclude(occasion, run)).collect(), notices, refusals }
 }
@@ -69,9 +70,16 @@ fn finding(level: Level, rule: &str, message: String) -> Finding {
 
 fn conclude(occasion: &Occasion, run: HandlerRun<Vec<Finding>>) -> CheckResult {
     let (plugin, handler) = (run.task.plugin(occasion.policy()), run.task.handler(occasion.policy()));
-    let failure = run.failure();
+    let (late, failure) = match run.ran_out_of_time && occasion.event().kind == EventKind::Stop {
+        true => (run.failure(), None),
+        false => (None, run.failure()),
+    };
     let lacked_approval = run.lacked_approval();
     let mut findings = run.result.unwrap_or_default();
+    findings.extend(late.map(|cause| {
+        let message = format!("The plugin `{}` did not finish this check: {cause}", plugin.name);
+        finding(Level::Skipped, "timeout", message)
+    }));
     findings.extend(lacked_approval.then(unapproved));
     findings.retain_mut(|finding| {
         let verdict = plugin.details().verdicts.get(&finding.rule).copied();

@@ -4,7 +4,6 @@ use tenter_core::event::{Answer, EventKind};
 use tenter_core::limits;
 use tenter_core::session::Session;
 use tenter_core::text::{printable, shorten};
-use tenter_history::Baseline;
 use tenter_policy::{ConventionFile, HandlerKind, Owner, Workspace};
 use tenter_runtime::{Guest, Occasion, run_handlers, warm_up};
 
@@ -29,16 +28,6 @@ pub fn provide(occasion: &Occasion) -> (Vec<String>, Vec<String>) {
 pub(crate) fn answer(occasion: &Occasion) -> Answer {
     let (event, policy) = (occasion.event(), occasion.policy());
     let (provided, mut notices) = provide(occasion);
-    // A prompt stands in for the start where the hooks were wired in mid-session.
-    if !event.in_subagent
-        && policy.tasks(HandlerKind::Check, EventKind::Stop).next().is_some()
-        && let Err(error) = Baseline::record_start(&occasion.session(), &occasion.workspace.project)
-        && occasion.session().is_first("baseline")
-    {
-        notices.push(format!(
-            "tenter cannot note what was uncommitted before, so the gate will check that too: {error}"
-        ));
-    }
 
     let mut sections = Vec::new();
     if event.kind == EventKind::SessionStart {

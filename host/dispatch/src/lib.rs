@@ -17,6 +17,8 @@ pub mod report;
 pub mod selection;
 mod status;
 mod tools;
+mod turns;
+mod writers;
 
 pub use answering::{answer, answer_to_failure};
 pub use check_results::{CheckOutcome, Checked, level_name};

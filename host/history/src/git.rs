@@ -1,31 +1,53 @@
 //! The questions that tenter asks git. None of them writes to the repository.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::{Instant, SystemTime};
 
+use serde::{Deserialize, Serialize};
 use tenter_core::disk::path_text;
 use tenter_core::error::{Error, Result};
 use tenter_core::project::Project;
 
-use crate::before::Before;
 use crate::git_process;
+use crate::version::{Mode, Source, Version};
 
-pub struct Git<'a> {
-    top: &'a Path,
+/// One repository of a project. The paths that it gives are relative to the project.
+pub struct Git {
+    top: PathBuf,
     /// The project's folder within the work tree, with a final slash unless it is empty.
     prefix: String,
+    /// The work tree's folder within the project, likewise.
+    pub(crate) folder: String,
 }
 
 /// What a commit is compared with.
 pub(crate) enum Side<'a> {
-    WorkTree,
     Index,
     Commit(&'a str),
 }
 
+/// A file on the two sides of a comparison. None where there is none.
+#[derive(Clone)]
+pub(crate) struct Change {
+    pub old: Option<Version>,
+    pub new: Option<Version>,
+}
+
+/// What the index and the work tree hold.
+#[derive(Default)]
+pub(crate) struct Listing {
+    pub indexed: BTreeMap<String, Version>,
+    /// Marked `--assume-unchanged` or `--skip-worktree`, so git does not look at them.
+    pub unwatched: Vec<String>,
+    pub untracked: Vec<String>,
+    /// The folders of submodules and of other repositories in the work tree, with a final slash.
+    pub nested: BTreeSet<String>,
+}
+
 /// One move of HEAD.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) struct ReflogEntry {
     pub commit: String,
     /// In seconds since 1970.
@@ -34,12 +56,14 @@ pub(crate) struct ReflogEntry {
     pub action: String,
 }
 
-impl<'a> Git<'a> {
-    pub fn of(project: &'a Project) -> Result<Self> {
+const SUBMODULE_MODE: &str = "160000";
+
+impl Git {
+    pub fn of(project: &Project) -> Result<Self> {
         if let Some(checkout) = &project.checkout {
             let below = project.root.strip_prefix(&checkout.top).unwrap_or(Path::new(""));
             let prefix = below.iter().map(|part| format!("{}/", part.display())).collect();
-            return Ok(Self { top: &checkout.top, prefix });
+            return Ok(Self { top: checkout.top.clone(), prefix, folder: String::new() });
         }
         let error = Error::new(format_args!(
             "{} is not in a git repository, so there is nothing to compare with",
@@ -48,75 +72,134 @@ impl<'a> Git<'a> {
         Err(error.hint("Run `git init`, or check everything with `tenter gate --all`."))
     }
 
-    fn bytes(&self, arguments: &[&str]) -> Result<Vec<u8>> {
-        self.bytes_with(Vec::new(), arguments)
+    /// `folder` is empty for the project's own repository, or else one of `Listing::nested`.
+    pub(crate) fn within(project: &Project, folder: &str) -> Result<Self> {
+        match folder.strip_suffix('/') {
+            Some(name) => Ok(Self { top: project.file(name), prefix: String::new(), folder: folder.into() }),
+            None => Self::of(project),
+        }
     }
 
     fn bytes_with(&self, mut options: Vec<OsString>, arguments: &[&str]) -> Result<Vec<u8>> {
         options.extend(arguments.iter().map(OsString::from));
         let started = Instant::now();
-        let output = git_process::run(self.top, &options)?;
+        let output = git_process::run(&self.top, &options)?;
         tracing::debug!(command = arguments.first(), status = %output.status, took = ?started.elapsed(), "asked git");
         if output.status.success() {
             Ok(output.stdout)
         } else {
-            Err(git_process::failure(&arguments.join(" "), &output))
+            Err(git_process::failure(&arguments.join(" "), &self.top, &output))
         }
     }
 
-    pub fn ignores(&self, path: &Path) -> bool {
-        self.bytes(&["check-ignore", "--", &path_text(path)]).is_ok()
-    }
-
     fn text(&self, arguments: &[&str]) -> Result<String> {
-        Ok(String::from_utf8_lossy(&self.bytes(arguments)?).trim_end_matches('\n').to_owned())
+        Ok(String::from_utf8_lossy(&self.bytes_with(Vec::new(), arguments)?)
+            .trim_end_matches('\n')
+            .to_owned())
     }
 
-    /// The project's files among those that `ls-files` gives with these options.
-    fn listed(&self, options: &[&str]) -> Result<Vec<String>> {
+    pub fn ignores(&self, path: &Path) -> bool {
+        self.text(&["check-ignore", "--", &path_text(path)]).is_ok()
+    }
+
+    /// Fails, and says why, if git will not work here.
+    pub fn check(&self) -> Result<()> {
+        self.text(&["rev-parse", "--git-dir"]).map(drop)
+    }
+
+    fn version(&self, mode: &str, id: &str) -> Option<Version> {
+        let mode = match mode {
+            "100644" => Mode::Plain,
+            "100755" => Mode::Executable,
+            "120000" => Mode::Link,
+            _ => return None,
+        };
+        Some(Version { id: id.into(), mode, source: Source::Git(self.folder.clone()) })
+    }
+
+    pub(crate) fn listing(&self) -> Result<Listing> {
         let within = format!(":(literal)./{}", self.prefix);
-        let names =
-            self.text(&[&["ls-files", "-z", "--exclude-standard"], options, &["--", &within]].concat())?;
-        Ok(names
-            .split_terminator('\0')
-            .filter_map(|name| name.strip_prefix(&self.prefix))
-            .map(String::from)
-            .collect())
+        let options = ["ls-files", "-z", "-v", "--stage", "--others", "--exclude-standard", "--", &within];
+        let in_project = |name: &str| Some(format!("{}{}", self.folder, name.strip_prefix(&self.prefix)?));
+        let mut listing = Listing::default();
+        for entry in self.text(&options)?.split_terminator('\0') {
+            if let Some(name) = entry.strip_prefix("? ").and_then(in_project) {
+                match name.ends_with('/') {
+                    true => drop(listing.nested.insert(name)),
+                    false => listing.untracked.push(name),
+                }
+            } else if let Some((fields, name)) = entry.split_once('\t')
+                && let Some(name) = in_project(name)
+                && let [tag, mode, id, _stage] = fields.split(' ').collect::<Vec<_>>()[..]
+            {
+                listing.nested.extend((mode == SUBMODULE_MODE).then(|| format!("{name}/")));
+                if let Some(version) = self.version(mode, id) {
+                    listing.unwatched.extend((tag != "H").then(|| name.clone()));
+                    listing.indexed.insert(name, version);
+                }
+            }
+        }
+        Ok(listing)
     }
 
-    /// Each changed file and, if it was renamed, its earlier name.
+    /// The files that may differ and, with `--numstat`, the names of those whose content does.
     ///
-    /// `git diff` would write the index to forget files whose time alone has changed. These commands never write,
-    /// and `--numstat` makes them compare the content of such files.
-    fn compare(&self, command: &str, operands: &[&str]) -> Result<Vec<(String, Option<String>)>> {
+    /// `git diff` would write the index to forget files whose time alone has changed. These commands never write.
+    fn compare(&self, command: &str, operands: &[&str]) -> Result<(BTreeMap<String, Change>, Vec<String>)> {
         let relative = format!("--relative={}", self.prefix);
         let options = [
-            "--numstat",
+            "--raw",
             "-z",
-            "--find-renames",
+            "--no-abbrev",
+            "--no-renames",
             "--no-ext-diff",
             "--no-textconv",
             "--ignore-submodules=all",
         ];
         let arguments = [&[command, &relative], options.as_slice(), operands, &["--"]].concat();
-        let output = self.bytes_with(git_process::without_filters(self.top)?, &arguments)?;
+        let filters =
+            if command == "diff-tree" { Vec::new() } else { git_process::without_filters(&self.top)? };
+        let output = self.bytes_with(filters, &arguments)?;
         let output = String::from_utf8_lossy(&output);
-        let (mut fields, mut changed) = (output.split_terminator('\0'), Vec::new());
-        while let Some(counts_and_name) = fields.next() {
-            match counts_and_name.splitn(3, '\t').nth(2).unwrap_or_default() {
-                "" => {
-                    let (old, new) = (fields.next(), fields.next());
-                    changed.extend(new.map(|new| (new.to_owned(), old.map(String::from))));
-                }
-                name => changed.push((name.to_owned(), None)),
+        let (mut fields, mut changes, mut counted) =
+            (output.split_terminator('\0'), BTreeMap::new(), Vec::new());
+        while let Some(field) = fields.next() {
+            let raw: Vec<_> = field.strip_prefix(':').unwrap_or_default().split(' ').collect();
+            if let [old_mode, new_mode, old, new, _status] = raw[..] {
+                let change = Change { old: self.version(old_mode, old), new: self.version(new_mode, new) };
+                changes.extend(fields.next().map(|name| (format!("{}{name}", self.folder), change)));
+            } else {
+                counted.extend(field.splitn(3, '\t').nth(2).map(|name| format!("{}{name}", self.folder)));
             }
         }
-        Ok(changed)
+        Ok((changes, counted))
+    }
+
+    pub(crate) fn differences(&self, base: &str, side: Side) -> Result<BTreeMap<String, Change>> {
+        let compared = match side {
+            Side::Index => self.compare("diff-index", &["--cached", base]),
+            Side::Commit(commit) if commit == base => Ok(Default::default()),
+            Side::Commit(commit) => self.compare("diff-tree", &["-r", base, commit]),
+        };
+        Ok(compared?.0)
+    }
+
+    /// The files whose entry in the index may not be that of `head`, and those that differ in the work tree.
+    pub(crate) fn uncommitted(&self, head: &str) -> Result<(BTreeMap<String, Change>, Vec<String>)> {
+        self.compare("diff-index", &["--numstat", head])
+    }
+
+    pub(crate) fn unstaged(&self) -> Result<Vec<String>> {
+        Ok(self.compare("diff-files", &["--numstat"])?.1)
+    }
+
+    pub(crate) fn commit_named(&self, revision: &str) -> Option<String> {
+        self.text(&["rev-parse", "--verify", "--quiet", revision]).ok()
     }
 
     /// The empty tree before the first commit.
-    pub fn head(&self) -> Result<String> {
-        self.text(&["rev-parse", "--verify", "--quiet", "HEAD"]).or_else(|_| self.empty_tree())
+    pub(crate) fn head(&self) -> Result<String> {
+        self.commit_named("HEAD").map_or_else(|| self.empty_tree(), Ok)
     }
 
     pub(crate) fn empty_tree(&self) -> Result<String> {
@@ -131,40 +214,17 @@ impl<'a> Git<'a> {
     }
 
     pub(crate) fn head_contains(&self, commit: &str) -> bool {
-        self.bytes(&["merge-base", "--is-ancestor", commit, "HEAD"]).is_ok()
+        self.text(&["merge-base", "--is-ancestor", commit, "HEAD"]).is_ok()
     }
 
-    /// The files that differ between `base` and `side`.
-    pub(crate) fn differences(&self, base: &str, side: Side) -> Result<BTreeMap<String, Before>> {
-        let changed = match side {
-            Side::WorkTree => self.compare("diff-index", &[base]),
-            Side::Index => self.compare("diff-index", &["--cached", base]),
-            Side::Commit(commit) => self.compare("diff-tree", &["-r", base, commit]),
-        };
-        let mut files = BTreeMap::new();
-        for (name, earlier_name) in changed? {
-            let path = earlier_name.unwrap_or_else(|| name.clone());
-            let before = Before::Commit { revision: base.into(), path: path.clone() };
-            files.extend([(name, before.clone()), (path, before)]);
-        }
-        Ok(files)
+    /// A file as a commit has it, which is looked up only when its content is wanted.
+    pub(crate) fn version_in(&self, revision: &str, path: &str) -> Version {
+        let id = format!("{revision}:{}{}", self.prefix, path.strip_prefix(&self.folder).unwrap_or(path));
+        Version { id, mode: Mode::Plain, source: Source::Git(self.folder.clone()) }
     }
 
-    pub fn unstaged(&self) -> Result<Vec<String>> {
-        Ok(self.compare("diff-files", &[])?.into_iter().map(|(name, _)| name).collect())
-    }
-
-    pub(crate) fn untracked(&self) -> Result<Vec<String>> {
-        self.listed(&["--others"])
-    }
-
-    pub(crate) fn tracked_and_untracked(&self) -> Result<Vec<String>> {
-        self.listed(&["--cached", "--others"])
-    }
-
-    /// None if the commit has no such file.
-    pub fn content(&self, revision: &str, path: &str) -> Option<Vec<u8>> {
-        self.bytes(&["cat-file", "blob", &format!("{revision}:{}{path}", self.prefix)]).ok()
+    pub(crate) fn blob(&self, id: &str) -> Option<Vec<u8>> {
+        self.bytes_with(Vec::new(), &["cat-file", "blob", id]).ok()
     }
 
     /// Whether HEAD's last move was a commit, made at this time or since.

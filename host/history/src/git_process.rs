@@ -55,7 +55,7 @@ pub(crate) fn without_filters(top: &Path) -> Result<Vec<OsString>> {
     const NO_SUCH_KEY: Option<i32> = Some(1);
     let listed = run(top, &["config", "--null", "--name-only", "--get-regexp", r"^filter\."])?;
     if !listed.status.success() && listed.status.code() != NO_SUCH_KEY {
-        return Err(failure("config", &listed));
+        return Err(failure("config", top, &listed));
     }
     let keys = listed.stdout.split(|byte| *byte == 0).filter(|key| !key.is_empty());
     // Only the second form takes a key with `=` in it, and only git 2.31 and later know it.
@@ -67,6 +67,12 @@ pub(crate) fn without_filters(top: &Path) -> Result<Vec<OsString>> {
 }
 
 /// Git's own message is left out: it quotes files in `.git`, which can be links to any file of the user's.
-pub(crate) fn failure(command: &str, output: &Output) -> Error {
+pub(crate) fn failure(command: &str, top: &Path, output: &Output) -> Error {
+    if String::from_utf8_lossy(&output.stderr).contains("safe.directory") {
+        let top = top.display();
+        let error = Error::new(format_args!("git refuses the checkout {top}, which belongs to another user"));
+        return error
+            .hint(format_args!("If you trust it, run `git config --global --add safe.directory '{top}'`."));
+    }
     Error::new(format_args!("`git {command}` failed ({})", output.status)).hint("Run it yourself to see why.")
 }

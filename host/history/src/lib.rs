@@ -1,14 +1,22 @@
-//! Git, which files have changed, and who changed them.
+//! Git, the store of saved files, which files have changed, and who changed them.
 //!
 //! This crate is internal to tenter, and has no stable API.
 
-mod baseline;
-mod before;
+mod calls;
 mod change_set;
+mod first_release;
 mod git;
 mod git_process;
-pub mod touched;
+mod ledger;
+mod listing;
+mod moves;
+mod renames;
+mod snapshot;
+mod store;
+mod version;
 
-pub use baseline::Baseline;
-pub use change_set::{ChangeSet, all_files};
+pub use calls::Reach;
+pub use change_set::{ChangeSet, Moment};
 pub use git::Git;
+pub use ledger::{Ledger, unused_saved_files};
+pub use listing::all_files;

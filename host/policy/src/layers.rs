@@ -9,6 +9,7 @@ use tenter_core::disk;
 use tenter_core::error::{Error, Result};
 use tenter_core::folders::Folders;
 use tenter_core::project::Project;
+use tenter_core::toml_file::TomlFile;
 
 use crate::authority::Authority;
 use crate::capabilities::grant::Grant;
@@ -139,8 +140,15 @@ impl Layers {
 
     /// As if neither the project nor the user had a config.
     #[must_use]
-    pub fn without_configs(self) -> Self {
+    pub(crate) fn without_configs(self) -> Self {
         Self { project: Authority::default(), user: Authority::default(), ..self }
+    }
+
+    /// As if this were the project's config, and the user had none.
+    pub fn with_only(self, config: TomlFile) -> Result<Self> {
+        let mut layers = self.without_configs();
+        layers.project.config = Config::parse(config)?;
+        Ok(layers)
     }
 
     /// As if the project had no config.

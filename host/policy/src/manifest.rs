@@ -96,7 +96,13 @@ impl HandlerKind {
         match self {
             Self::Guard => &[EventKind::BeforeTool, EventKind::ConfigChange],
             Self::Check => &[EventKind::AfterTool, EventKind::Stop],
-            Self::Context => &[EventKind::SessionStart, EventKind::Prompt, EventKind::Status],
+            Self::Context => &[
+                EventKind::SessionStart,
+                EventKind::Prompt,
+                EventKind::Status,
+                EventKind::Init,
+                EventKind::Doctor,
+            ],
             Self::Tool => &[EventKind::Tool],
             Self::Command => &[EventKind::Command],
         }

@@ -171,8 +171,7 @@ fn configure(
     let mut requested = requested_grants(manifest, &settings, &controls.tables, layers.catalog);
     requested.retain(|grant| handlers.iter().any(|(_, handler)| handler.on.contains(&grant.event)));
     let (granted, mut pending): (Vec<_>, Vec<_>) = requested.into_iter().partition(|grant| {
-        layers.approves_all
-            || approvals.iter().any(|given| given.allow(name, publisher, grant, layers.catalog))
+        layers.approves_all || approvals.iter().any(|given| given.allow_for(candidate, grant, layers.catalog))
     });
     let unapproved_events = pending.iter().map(|grant| grant.event).collect();
     if is_stranger {

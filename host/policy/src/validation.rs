@@ -80,7 +80,7 @@ fn check_access(access: &Access, catalog: &Catalog) -> Result<(), Mistake> {
         catalog.capabilities.iter().flat_map(|kind| kind.request_keys).copied(),
     )?;
     for kind in &catalog.capabilities {
-        (kind.requested)(&Request { keys: &access.requests, settings: &Value::Null })?;
+        (kind.requested)(&Request { keys: &access.requests, on: &access.on, settings: &Value::Null })?;
     }
     match access.on.is_empty() {
         true => Err(Mistake::new("`on` must list the events in which this access holds")),

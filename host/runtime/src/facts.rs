@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 use tenter_core::disk::real_path;
 use tenter_core::error::Result;
 use tenter_core::event::{Event, EventKind, Tool};
-use tenter_history::{Baseline, ChangeSet, touched};
+use tenter_history::{ChangeSet, Ledger};
 use tenter_policy::Workspace;
 use tenter_shell::{Analysis, LocalDisk, Surroundings};
 
@@ -67,17 +67,22 @@ impl Facts {
         self.changes.get_or_init(|| self.implied_changes().map(Arc::new)).clone()
     }
 
+    pub fn ledger(&self) -> Ledger<'_> {
+        let Workspace { project, folders, .. } = &*self.workspace;
+        Ledger::of(self.workspace.session(self.event.session.as_deref()), project, folders)
+    }
+
     fn implied_changes(&self) -> Result<ChangeSet> {
         let _span = tracing::debug_span!("changes").entered();
         let (event, project) = (&self.event, &self.workspace.project);
-        let baseline = || Baseline::of(&self.workspace.session(event.session.as_deref()), project);
         match event.kind {
             EventKind::AfterTool if event.tool() == Some(Tool::WriteFile) => {
                 let edited = self.places().iter().map(|place| place.relative.as_str());
-                Ok(touched::by_edit(edited, &baseline(), project))
+                Ok(self.ledger().edited(edited))
             }
             EventKind::AfterTool => Ok(ChangeSet::empty(project)),
-            _ if event.session.is_some() => touched::since(&baseline(), project),
+            EventKind::Stop if event.session.is_some() => self.ledger().unchecked(),
+            _ if event.session.is_some() => self.ledger().all(),
             _ => ChangeSet::since(project, None),
         }
     }

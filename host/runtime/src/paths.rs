@@ -30,7 +30,8 @@ impl Paths {
 
     pub(crate) fn resolve(&self, path: &str, folder: Option<&str>) -> Place {
         let root = &self.workspace.project.root;
-        let joined = self.start.join(folder.unwrap_or_default()).join(path);
+        let joined =
+            self.workspace.project.file(&path_text(&self.start.join(folder.unwrap_or_default()).join(path)));
         let (named, real) = (normalise(&joined), self.real(&joined));
         let kind = match real.metadata().map(|metadata| metadata.file_type()) {
             Ok(kind) if kind.is_dir() => "folder",

@@ -1,15 +1,16 @@
 //! The state of one running handler, on which the capabilities are implemented.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Instant;
 
-use tenter_core::disk::{expand_home, normalise};
+use tenter_core::disk::{expand_home, normalise, path_text};
 use tenter_core::error::Result;
-use tenter_history::ChangeSet;
+use tenter_history::{ChangeSet, Moment};
 use tenter_policy::{Handler, Task, Workspace};
 use tenter_system::cleanup::ScratchFolder;
+use tenter_system::views::View;
 use wasmtime::component::ResourceTable;
 use wasmtime_wasi::{WasiCtx, WasiCtxView, WasiView};
 
@@ -33,6 +34,7 @@ pub struct Sandbox {
     pub(crate) retries: u32,
     /// Set by `changes.compare-with`.
     pub(crate) compared: Option<Arc<ChangeSet>>,
+    pub(crate) views: BTreeMap<Moment, View>,
     /// Where the folders that the guest has opened through WASI are, by their handles.
     pub(crate) opened_folders: HashMap<u32, PathBuf>,
 }
@@ -57,6 +59,7 @@ impl Sandbox {
             scratch,
             retries: 0,
             compared: None,
+            views: BTreeMap::new(),
             opened_folders: HashMap::new(),
         }
     }
@@ -72,7 +75,7 @@ impl Sandbox {
     /// A guest's path with `.` and `..` resolved as text, and where its links lead.
     pub(crate) fn name_and_target(&self, path: &str) -> (PathBuf, PathBuf) {
         let Workspace { project, folders, .. } = self.workspace();
-        let joined = project.root.join(expand_home(path, &folders.home));
+        let joined = project.file(&path_text(&expand_home(path, &folders.home)));
         (normalise(&joined), self.facts().paths.real(&joined))
     }
 

@@ -34,6 +34,7 @@ pub struct HandlerRun<T> {
     /// What is wrong with the cache of compiled code.
     pub fault: Option<Error>,
     pub duration: Duration,
+    pub ran_out_of_time: bool,
 }
 
 enum Message<T> {
@@ -114,10 +115,12 @@ where
         }
     }
 
-    let conclude = |Watched { task, journal, finished, .. }| {
+    let conclude = |Watched { task, journal, finished, deadline }| {
         let (result, duration) = finished?;
         Some(HandlerRun {
             task,
+            ran_out_of_time: result.is_err()
+                && deadline.is_some_and(|deadline| started + duration >= deadline),
             result,
             log: journal.log(),
             refusals: journal.refusals(),

@@ -127,7 +127,7 @@ impl Inspection {
 
 /// The keys of `[[access]]` that point into the settings, each with what the plugin may then do.
 fn settings_keys() -> impl Iterator<Item = (&'static str, &'static str)> {
-    CATALOG.capabilities.iter().filter_map(|kind| kind.from_settings)
+    CATALOG.capabilities.iter().flat_map(|kind| kind.from_settings).copied()
 }
 
 fn read_installed(name: &str) -> Result<Vec<u8>> {

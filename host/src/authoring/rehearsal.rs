@@ -11,7 +11,7 @@ use tenter_core::disk;
 use tenter_core::error::{Context, Error, Result};
 use tenter_core::event::{Event, EventKind};
 use tenter_dispatch::{CheckOutcome, Checked, Toolbox, checks, guards, occasion_of, report, selection};
-use tenter_history::{Baseline, ChangeSet};
+use tenter_history::{ChangeSet, Ledger};
 use tenter_policy::{HandlerKind, Workspace};
 use tenter_runtime::wit::check::Finding;
 use tenter_runtime::{Guest, HandlerRun, run_handlers};
@@ -24,7 +24,7 @@ const FINDING_CHARACTERS: usize = 4000;
 pub(super) fn play(case: &Case, workspace: &Arc<Workspace>) -> Result<Seen> {
     let root = &workspace.project.root;
     write_files(root, case.files.iter())?;
-    Baseline::record_start(&workspace.session(Some(SESSION)), &workspace.project)?;
+    Ledger::of(workspace.session(Some(SESSION)), &workspace.project, &workspace.folders).begin_session()?;
     write_files(root, case.changed_files())?;
 
     let event = match case.trigger(root).map_err(Error::new)? {

@@ -7,12 +7,13 @@ use std::sync::Arc;
 use tenter_agents::{Finding, diagnose, fire, wired_sites};
 use tenter_core::disk;
 use tenter_core::error::{Context, Error, Result};
-use tenter_core::event::{DRILL_LINE, Event};
+use tenter_core::event::{DRILL_LINE, Event, EventKind};
 use tenter_core::folders::Folders;
 use tenter_core::project::{Project, locate};
-use tenter_core::text::{count, hang};
+use tenter_core::text::{count, hang, printable};
 use tenter_dispatch::guards::Judgement;
-use tenter_dispatch::{audit, guards, occasion_of};
+use tenter_dispatch::{audit, context, guards, occasion_of};
+use tenter_history::Git;
 use tenter_policy::{Config, RuleVerdict, Workspace};
 use tenter_system::{confinement, ulimits};
 
@@ -118,6 +119,10 @@ fn examine(workspace: &Arc<Workspace>) -> Vec<Finding> {
         });
     }
 
+    if policy.configured {
+        findings.extend(what_the_gate_misses(workspace).into_iter().map(Finding::Problem));
+    }
+
     // The policy may let a force push through. The hook has to agree with it either way.
     let judgement = judge(workspace, DRILL_LINE);
     let denying = judgement.reasons.first().filter(|_| judgement.decision == RuleVerdict::Deny);
@@ -141,6 +146,16 @@ fn examine(workspace: &Arc<Workspace>) -> Vec<Finding> {
         });
     }
     findings
+}
+
+fn what_the_gate_misses(workspace: &Arc<Workspace>) -> Vec<Error> {
+    if let Ok(Err(refusal)) = Git::of(&workspace.project).map(|git| git.check()) {
+        return vec![refusal.about("the gate checks nothing")];
+    }
+    let event = Event::new(EventKind::Doctor, workspace.project.root.clone());
+    let (texts, failures) = context::provide(&occasion_of(event, workspace.clone(), None));
+    let problems = texts.iter().flat_map(|text| text.lines()).chain(failures.iter().map(String::as_str));
+    problems.map(|problem| Error::new(printable(problem))).collect()
 }
 
 /// The user's config may name a plugin that only other projects have, so a typo there cannot be an error.

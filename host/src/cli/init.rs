@@ -14,6 +14,7 @@ use crate::cli::arguments::AgentName;
 use crate::console;
 use crate::installing::compiling::compile_all;
 use crate::setup::applying::{apply_plan, check_plan, place};
+use crate::setup::proposals::Proposals;
 use crate::setup::starter;
 
 #[derive(clap::Args)]
@@ -36,14 +37,17 @@ pub(crate) fn run(arguments: Arguments) -> Result<u8> {
     let (project, folders) = place(arguments.user)?;
     let base = if arguments.user { &folders.home } else { &project.config_folder };
     // A broken config is refused here, before anything is written.
-    Workspace::open(project.clone(), folders.clone(), &plain_options())?;
+    let present = Workspace::open(project.clone(), folders.clone(), &plain_options())?;
 
-    let mut plan = Plan::default();
+    let (mut plan, mut proposals) = (Plan::default(), Proposals::default());
     if !arguments.user {
         let plugins = projects_manifests()?;
+        proposals = Proposals::gather(present)?;
+        proposals.show();
         plan.changes.extend(starter::config_change(
             &project.config_file(),
             arguments.preset.as_deref(),
+            &proposals.new,
             &plugins,
         )?);
     }
@@ -53,7 +57,7 @@ pub(crate) fn run(arguments: Arguments) -> Result<u8> {
     check_plan(&plan, owner)?;
 
     let scope = Some(&project).filter(|_| !arguments.user);
-    let defaults = unapproved_defaults(&project, &folders, arguments.user)?;
+    let defaults = unapproved_defaults(&project, &folders, &proposals, arguments.user)?;
     for (candidate, grants) in &defaults {
         console::say(format_args!("The built-in plugin {} asks for approval:", candidate.manifest.name));
         console::say(in_brief(grants, &candidate.manifest, &CATALOG));
@@ -95,13 +99,14 @@ fn sites(arguments: &Arguments, base: &Path) -> Vec<Site> {
     if wanted.is_empty() { vec![site(known::DEFAULT)] } else { wanted }
 }
 
-/// What the built-in plugins ask for with no config at all: a cloned config can add nothing to it.
+/// What the built-in plugins ask for with no config but what they have proposed: a cloned one can add nothing to it.
 fn unapproved_defaults(
     project: &Project,
     folders: &Folders,
+    proposals: &Proposals,
     for_user: bool,
 ) -> Result<Vec<(Candidate, Vec<Grant>)>> {
-    let layers = Layers::read(project, folders, &plain_options())?.without_configs();
+    let layers = Layers::read(project, folders, &plain_options())?.with_only(proposals.in_force())?;
     let given = [Some(project).filter(|_| !for_user), None].map(|scope| Approvals::read(scope, folders));
     // These run a project's own code, which needs a yes for that project.
     let is_for_one_project =
@@ -109,11 +114,10 @@ fn unapproved_defaults(
 
     let mut defaults = Vec::new();
     for candidate in Candidate::built_ins(&CATALOG)? {
-        let (name, publisher) = (&candidate.manifest.name, &candidate.publisher);
         let mut grants = layers.grants_for(&candidate.manifest)?;
         grants.retain(|grant| !(for_user && is_for_one_project(grant)));
         grants
-            .retain(|grant| !given.iter().any(|approvals| approvals.allow(name, publisher, grant, &CATALOG)));
+            .retain(|grant| !given.iter().any(|approvals| approvals.allow_for(&candidate, grant, &CATALOG)));
         if !grants.is_empty() {
             defaults.push((candidate, grants));
         }

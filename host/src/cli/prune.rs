@@ -1,4 +1,4 @@
-//! `tenter prune`: delete the downloads and compiled code that nothing uses.
+//! `tenter prune`: delete the downloads, compiled code and saved files that nothing uses.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -41,6 +41,7 @@ pub(crate) fn run(Arguments { dry_run }: Arguments) -> Result<u8> {
     let mut unused = store::entries(&store::folder(&folders))?;
     unused.retain(|path| !downloads.contains(path));
     unused.extend(store::entries(&folders.compiled_code())?.into_iter().filter(|path| !is_needed_code(path)));
+    unused.extend(tenter_history::unused_saved_files(&folders));
     unused.retain(|path| path.is_file());
     let mut bytes = 0;
     for path in &unused {

@@ -3,13 +3,15 @@
 use tenter_agents::{FileChange, Plan, Site, known, unwire, wired_user_sites};
 use tenter_core::disk;
 use tenter_core::error::Result;
+use tenter_core::folders::Folders;
 use tenter_core::project::Project;
-use tenter_policy::{Approvals, Scope};
+use tenter_policy::{Approvals, Scope, Workspace};
 
-use crate::catalog::{CATALOG, built_in_manifests};
+use crate::catalog::{CATALOG, built_in_manifests, plain_options};
 use crate::cli::arguments::AgentName;
 use crate::console;
 use crate::setup::applying::{apply_plan, check_plan, place};
+use crate::setup::proposals::Proposals;
 use crate::setup::starter;
 
 #[derive(clap::Args)]
@@ -36,7 +38,7 @@ pub(crate) fn run(arguments: Arguments) -> Result<u8> {
     let is_last = !staying.iter().any(|site| site.is_wired())
         && !sites.iter().any(|site| plan.kept.contains(&site.hooks_file()));
     if is_last && !arguments.user {
-        remove_config(&project, &mut plan)?;
+        remove_config(&project, &folders, &mut plan)?;
     }
     let owner = Scope::new(&project, &folders, &CATALOG, arguments.user).owner();
     check_plan(&plan, owner)?;
@@ -70,11 +72,16 @@ pub(crate) fn run(arguments: Arguments) -> Result<u8> {
 }
 
 /// The config goes only if it is as some version of `init` wrote it, and no plugins depend on it.
-fn remove_config(project: &Project, plan: &mut Plan) -> Result<()> {
+fn remove_config(project: &Project, folders: &Folders, plan: &mut Plan) -> Result<()> {
     let path = project.config_file();
     let Some(bytes) = disk::read(&path)? else { return Ok(()) };
-    if starter::is_unedited(&String::from_utf8_lossy(&bytes), &built_in_manifests()?)
-        && !project.lock_file().exists()
+    let proposals =
+        Workspace::open(project.clone(), folders.clone(), &plain_options()).and_then(Proposals::gather);
+    if starter::is_unedited(
+        &String::from_utf8_lossy(&bytes),
+        &proposals.unwrap_or_default().recorded,
+        &built_in_manifests()?,
+    ) && !project.lock_file().exists()
     {
         plan.changes.push(FileChange { path, content: None });
     } else {

@@ -1,4 +1,5 @@
 //! What `init` and `uninstall` share.
 
 pub(crate) mod applying;
+pub(crate) mod proposals;
 pub(crate) mod starter;

@@ -36,10 +36,11 @@ fn offering<'a>(preset: &str, plugins: &'a [Manifest]) -> Result<Vec<(&'a str, &
     Ok(settings)
 }
 
-/// A new config or, if there is one, that config with the preset. None if nothing would change.
+/// A new config or, if there is one, that config with the preset and the `proposed` tables. None if nothing would change.
 pub(crate) fn config_change(
     path: &Path,
     preset: Option<&str>,
+    proposed: &str,
     plugins: &[Manifest],
 ) -> Result<Option<FileChange>> {
     let present = disk::read_text(path)?;
@@ -50,12 +51,17 @@ pub(crate) fn config_change(
                 with_preset(&text, plugin, setting, preset).map_err(|error| error.about(path.display()))?;
         }
     }
+    if !proposed.is_empty() {
+        let ending = if text.contains("\r\n") { "\r\n" } else { "\n" };
+        text = format!("{}{}", text.trim_end(), format!("\n{proposed}").replace('\n', ending));
+    }
     Ok((present.as_ref() != Some(&text)).then(|| FileChange { path: path.to_owned(), content: Some(text) }))
 }
 
 /// Whether the text is as some version of `init` wrote it.
-pub(crate) fn is_unedited(text: &str, plugins: &[Manifest]) -> bool {
+pub(crate) fn is_unedited(text: &str, proposed: &str, plugins: &[Manifest]) -> bool {
     let text = text.replace("\r\n", "\n");
+    let text = text.strip_suffix(proposed).unwrap_or(&text);
     let version = text.lines().find_map(|line| line.strip_prefix("min-version = \"")?.strip_suffix('"'));
     let mut choices = presets(plugins).into_iter().map(Some).chain([None]);
     version.is_some_and(|version| choices.any(|preset| text == new_config(version, preset, plugins)))

@@ -7,3 +7,4 @@ pub mod confinement;
 pub mod network;
 pub mod programs;
 pub mod ulimits;
+pub mod views;

@@ -21,12 +21,14 @@ use crate::cleanup;
 use crate::cleanup::ProcessGroup;
 use crate::confinement::Confinement;
 
+#[derive(Clone)]
 pub struct Launch {
     pub file: PathBuf,
-    pub arguments: Vec<String>,
+    pub arguments: Vec<OsString>,
     /// The whole environment.
     pub variables: BTreeMap<OsString, OsString>,
-    pub folder: cap_std::fs::Dir,
+    /// With no link in it. If one has appeared, the program does not start.
+    pub folder: PathBuf,
     pub input: Option<Vec<u8>>,
     pub timeout: Option<Duration>,
     pub deadline: Instant,
@@ -44,12 +46,20 @@ pub struct Output {
 
 /// Confines the calling thread for good, so call it on one that has nothing else to do.
 pub fn run_on_this_thread(launch: &Launch) -> Result<Output> {
+    run_prepared(launch, |_| launch.confinement.apply_to_this_thread())
+}
+
+/// `confine` must see to the launch's confinement.
+pub(crate) fn run_prepared(
+    launch: &Launch,
+    confine: impl FnOnce(&mut Command) -> Result<()>,
+) -> Result<Output> {
     let started = Instant::now();
     let deadline = launch.timeout.map_or(launch.deadline, |timeout| launch.deadline.min(started + timeout));
     let attempt = format!("cannot run {}", launch.file.display());
     let mut command = command_for(launch).context(&attempt)?;
     cleanup::watch_signals_and_orphans();
-    launch.confinement.apply_to_this_thread()?;
+    confine(&mut command)?;
     let (mut child, group) = ProcessGroup::spawn(&mut command).context(&attempt)?;
 
     let mut streams =
@@ -81,7 +91,7 @@ fn command_for(launch: &Launch) -> io::Result<Command> {
         file.rewind()?;
         command.stdin(file);
     }
-    let folder = launch.folder.try_clone()?;
+    let folder = tenter_core::handles::open_folder(&launch.folder)?;
     // SAFETY: between fork and exec the closure makes one system call, and neither allocates nor locks.
     unsafe { command.pre_exec(move || Ok(rustix::process::fchdir(&folder)?)) };
     die_with_this_thread(&mut command);

@@ -6,7 +6,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use tenter_sdk::state::{self, Scope};
 use tenter_sdk::{Result, files, paths, process, settings};
 
-use crate::folders::{ancestors, join, parent, working};
+use crate::folders::{ancestors, join, matching, parent, working};
 use crate::plan::Job;
 use crate::settings::Language;
 
@@ -29,7 +29,7 @@ impl<'a> CleanResult<'a> {
             for tool in &job.tools {
                 let program = process::locate(&tool.name, working(&job.folder)).ok().flatten();
                 (&tool.name, program.map(|program| (program.path, program.stamp))).hash(&mut setup);
-                configs.extend(tool.when.keys().map(|name| join(&job.folder, name)));
+                configs.extend(tool.when.keys().flat_map(|name| matching(&job.folder, name)));
             }
         }
         for config in &configs {

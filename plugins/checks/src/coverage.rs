@@ -1,68 +1,32 @@
 //! Reads coverage reports into one shape: for each line of code, whether a test ran it.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
-use tenter_sdk::{Result, files};
+use tenter_sdk::Result;
 
-use crate::folders::{self, contains, join, parent};
-use crate::plan::{self, Job};
-use crate::settings::{CoverageFormat, CoverageSource, Language, Settings, Unloaded, regex};
+use crate::folders::{self, join};
+use crate::settings::{Language, regex};
+use crate::tools::{CoverageFormat, Unloaded};
 
 pub type Lines = BTreeMap<u32, bool>;
-
-pub struct Measurement {
-    /// Such as `go in services/api`.
-    pub project: String,
-    pub tool: String,
-    pub files: BTreeMap<String, Lines>,
-    pub touched: Vec<String>,
-}
-
-/// The files that a job's tests should cover. Those of a project nested in its folder are not among them.
-pub fn sources(settings: &Settings, language: &Language, job: &Job) -> Result<Vec<String>> {
-    let step = language.steps.get(&job.step).ok_or("the job has no step")?;
-    let tools = plan::step_tools(settings, step)?;
-    let unmeasured = language.unmeasured_files.as_deref().map(regex).transpose()?;
-    let mut excluded: BTreeSet<String> = BTreeSet::new();
-    for glob in &settings.coverage.exclude {
-        excluded.extend(files::find(glob)?);
-    }
-
-    let mut owned: BTreeMap<String, bool> = BTreeMap::new();
-    let mut sources = Vec::new();
-    for path in language.sources()? {
-        let inner = path.strip_prefix(job.folder.as_str()).unwrap_or(&path).trim_start_matches('/');
-        if !contains(&job.folder, &path)
-            || excluded.contains(&path)
-            || unmeasured.as_ref().is_some_and(|pattern| pattern.is_match(inner))
-            || !folders::exists(&path)
-        {
-            continue;
-        }
-        let folder = parent(&path);
-        if !owned.contains_key(folder) {
-            let is_own = language.workspace.is_some()
-                || plan::choose(language, step, &tools, folder)?.is_some_and(|(_, home)| home == job.folder);
-            owned.insert(folder.to_owned(), is_own);
-        }
-        if owned.get(folder) == Some(&true) {
-            sources.push(path);
-        }
-    }
-    Ok(sources)
-}
+/// By the file's path.
+pub type Coverage = BTreeMap<String, Lines>;
 
 pub fn read(
     language: &Language,
-    source: &CoverageSource,
+    format: CoverageFormat,
+    unloaded: Unloaded,
     report: &str,
     folder: &str,
     sources: &[String],
-) -> Result<BTreeMap<String, Lines>> {
-    let mut reported: BTreeMap<String, Lines> = match source.format {
+    text_of: &dyn Fn(&str) -> Result<Option<String>>,
+) -> Result<Coverage> {
+    let mut reported: Coverage = match format {
         CoverageFormat::Lcov => {
             let entries = lcov(report).into_iter();
-            entries.filter_map(|(path, lines)| Some((folders::locate(path, folder)?, lines))).collect()
+            entries
+                .filter_map(|(path, lines)| Some((folders::locate(path, folder, &|_| false)?, lines)))
+                .collect()
         }
         CoverageFormat::Go => {
             let module = language.values.get("module").ok_or("a Go profile needs the value `module`")?;
@@ -73,7 +37,7 @@ pub fn read(
                 .collect()
         }
     };
-    let absent_is_uncovered = match source.unloaded {
+    let absent_is_uncovered = match unloaded {
         Unloaded::Reported => false,
         Unloaded::Missing => true,
         Unloaded::MissingWithoutTests => reported.is_empty(),
@@ -86,7 +50,7 @@ pub fn read(
         if known.is_none() && !absent_is_uncovered {
             continue;
         }
-        let text = files::read_text(path)?.unwrap_or_default();
+        let text = text_of(path)?.unwrap_or_default();
         let code = end.as_ref().and_then(|end| text.get(..end.find(&text)?.start())).unwrap_or(&text);
         let numbers = (1_u32..).zip(code.lines()).filter(|(_, line)| is_code(line)).map(|(number, _)| number);
         let lines: Lines = match known {

@@ -1,35 +1,46 @@
 //! Decides which tools run, in which folders and on which files.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::time::Duration;
 
 use tenter_sdk::changes::ChangedFile;
 use tenter_sdk::process::Command;
 use tenter_sdk::{Finding, Result, files};
 
 use crate::folders::{self, ancestors, exists, file_name, join, parent};
-use crate::settings::{Home, Language, Moment, Settings, Stage, Step, Tool, regex};
+use crate::settings::{Home, Language, Moment, Settings, Stage, Step};
+use crate::tools::Tool;
+use crate::{adoption, recorded};
 
-/// One step in one folder.
-#[derive(Clone)]
-pub struct Job {
+/// One step, or one recorded command, in one folder.
+#[derive(Clone, Default)]
+pub struct Job<'a> {
     pub step: String,
     pub stage: Stage,
-    pub timeout: Option<Duration>,
+    /// In seconds.
+    pub timeout: Option<u64>,
     /// The first that is installed runs.
     pub tools: Vec<Tool>,
     pub folder: String,
     /// The touched source files that still exist.
     pub files: Vec<String>,
+    pub language: Option<&'a Language>,
+    /// Globs for the files that its result depends on.
+    pub inputs: Vec<String>,
+    /// It changes files, so at the gate it runs on a throwaway view.
+    pub fixes: bool,
+    pub holds_old_failures: bool,
 }
 
 /// The jobs for these changes, and a finding for each file that belongs to no project.
-pub fn jobs(
+pub fn jobs<'a>(
     settings: &Settings,
-    language: &Language,
+    language: &'a Language,
     moment: Moment,
     changed: &[ChangedFile],
-) -> Result<(Vec<Job>, Vec<Finding>)> {
+) -> Result<(Vec<Job<'a>>, Vec<Finding>)> {
+    if !language.enabled {
+        return Ok(Default::default());
+    }
     let mut by_folder: BTreeMap<&str, Vec<String>> = BTreeMap::new();
     for file in relevant(language, changed)? {
         // A deleted file, a manifest or a data file adds no source, but still brings in its project.
@@ -42,11 +53,13 @@ pub fn jobs(
     let mut jobs = Vec::new();
     let mut homeless: BTreeSet<&String> = BTreeSet::new();
     let mut workspaces: BTreeMap<String, String> = BTreeMap::new();
-    for (name, step) in language.steps.iter().filter(|(_, step)| step.enabled && step.on.contains(&moment)) {
+    for (name, step) in
+        language.steps.iter().filter(|(_, step)| step.enabled != Some(false) && step.on.contains(&moment))
+    {
         let tools = step_tools(settings, step)?;
         let mut planned: BTreeMap<String, Job> = BTreeMap::new();
         for (folder, sources) in &by_folder {
-            let Some((tools, mut folder)) = choose(language, step, &tools, folder)? else {
+            let Some((tools, mut folder)) = choose(settings, language, step, &tools, folder, moment)? else {
                 homeless.extend(sources.iter().filter(|_| home(language, folder).is_none()));
                 continue;
             };
@@ -54,9 +67,21 @@ pub fn jobs(
                 let root = workspaces.entry(folder.clone()).or_insert_with(|| workspace(command, &folder));
                 folder = String::clone(root);
             }
-            let timeout = step.timeout.map(Duration::from_secs);
-            let job =
-                Job { step: name.clone(), stage: step.stage, timeout, tools, folder, files: Vec::new() };
+            if moment == Moment::Gate && recorded::replaces(settings, language, name, &folder) {
+                continue;
+            }
+            let (step, stage, timeout, inputs) =
+                (name.clone(), step.stage, step.timeout, settings.all_but_prose());
+            let job = Job {
+                step,
+                stage,
+                timeout,
+                tools,
+                folder,
+                language: Some(language),
+                inputs,
+                ..Job::default()
+            };
             planned.entry(job.folder.clone()).or_insert(job).files.extend(sources.iter().cloned());
         }
         jobs.extend(planned.into_values().flat_map(batches));
@@ -86,50 +111,32 @@ fn relevant<'a>(language: &Language, changed: &'a [ChangedFile]) -> Result<Vec<&
 }
 
 pub fn step_tools(settings: &Settings, step: &Step) -> Result<Vec<Tool>> {
-    step.tools.iter().map(|name| settings.tool(name)).collect()
+    step.tools.as_ref().unwrap_or(&step.choices).iter().map(|name| settings.tool(name)).collect()
 }
 
 /// The tools that serve a step for the files in `folder`, and where they run. The nearest config decides.
 pub fn choose(
+    settings: &Settings,
     language: &Language,
     step: &Step,
     tools: &[Tool],
     folder: &str,
+    moment: Moment,
 ) -> Result<Option<(Vec<Tool>, String)>> {
-    for ancestor in ancestors(folder) {
-        let mut configured = Vec::new();
-        for tool in tools {
-            if is_configured(tool, ancestor)? {
-                configured.push(tool.clone());
-            }
-        }
-        if !configured.is_empty() {
-            return Ok(Some((configured, ancestor.to_owned())));
-        }
-        if language.home == Home::Folder {
-            break;
-        }
+    let reach = if language.home == Home::Folder { 1 } else { usize::MAX };
+    if let Some((tools, folder)) = adoption::configured(settings, tools, folder, reach)? {
+        return Ok(Some((adoption::as_launched(settings, tools, folder)?, folder.to_owned())));
     }
-    let defaults: Vec<_> =
-        tools.iter().filter(|tool| tool.when.is_empty() || tool.fallback).cloned().collect();
     // A formatter needs no project.
     let mut home = home(language, folder).or((step.stage == Stage::Format).then_some(""));
     if step.stage == Stage::Test {
         let tested = homes_with_tests(language)?;
         home = ancestors(folder).find(|ancestor| tested.contains(*ancestor)).or(home);
     }
-    Ok(home.filter(|_| !defaults.is_empty()).map(|home| (defaults, home.to_owned())))
-}
-
-fn is_configured(tool: &Tool, folder: &str) -> Result<bool> {
-    for (name, pattern) in &tool.when {
-        if let Some(text) = files::read_text(&join(folder, name))?
-            && (pattern.is_empty() || regex(pattern)?.is_match(text.trim_start_matches('\u{feff}')))
-        {
-            return Ok(true);
-        }
-    }
-    Ok(false)
+    let Some(home) = home else { return Ok(None) };
+    let tools = adoption::unconfigured(settings, language, step, tools, home, moment)?;
+    Ok(Some((adoption::as_launched(settings, tools, home)?, home.to_owned()))
+        .filter(|(tools, _)| !tools.is_empty()))
 }
 
 fn homes_with_tests(language: &Language) -> Result<&BTreeSet<String>> {
@@ -142,7 +149,7 @@ fn homes_with_tests(language: &Language) -> Result<&BTreeSet<String>> {
     Ok(language.homes_with_tests.get_or_init(|| homes.collect()))
 }
 
-fn nearest_project<'a>(language: &Language, folder: &'a str) -> Option<&'a str> {
+pub fn nearest_project<'a>(language: &Language, folder: &'a str) -> Option<&'a str> {
     let mut possible = ancestors(folder)
         .filter(|ancestor| !language.never_home.iter().any(|name| name == file_name(ancestor)));
     possible.find(|ancestor| language.manifests.iter().any(|name| exists(&join(ancestor, name))))
@@ -161,14 +168,18 @@ fn home<'a>(language: &Language, folder: &'a str) -> Option<&'a str> {
 fn workspace(command: &str, folder: &str) -> String {
     let command = Command { folder: folders::working(folder).map(str::to_owned), ..Command::new(command) };
     let output = command.run().ok().filter(|output| output.success());
-    let manifest = output.and_then(|output| folders::locate(output.stdout_text().trim(), folder));
+    let manifest = output.and_then(|output| folders::locate(output.stdout_text().trim(), folder, &|_| false));
     manifest.as_deref().map_or(folder, parent).to_owned()
 }
 
 /// Splits a job whose tool cannot take all of the files at once, and drops one with none to give.
 fn batches(job: Job) -> Vec<Job> {
     let Some(tool) = job.tools.first() else { return Vec::new() };
-    if !(tool.filter || tool.takes("files") || tool.takes("folders")) {
+    if !tool.works_on_files() {
+        return vec![job];
+    }
+    // Deleting a file can break its callers, which only a tool that is given whole folders sees.
+    if tool.takes("roots") {
         return vec![job];
     }
     let mut batches: Vec<Vec<String>> = Vec::new();

@@ -1,4 +1,4 @@
-//! The settings, which also describe each language and its tools.
+//! The settings, which also describe each language.
 
 use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
@@ -8,14 +8,44 @@ use serde::Deserialize;
 use serde_json::{Map, Value};
 use tenter_sdk::{Result, files};
 
+use crate::dependencies::Dependencies;
+use crate::folders::extension;
+use crate::recorded::Recorded;
+
 #[derive(Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub struct Settings {
     pub preset: Preset,
     lint: Option<LintScope>,
     pub coverage: CoverageSettings,
     pub languages: BTreeMap<String, Language>,
-    /// Left as JSON until one is needed, so that `like` can be resolved.
-    tools: BTreeMap<String, Map<String, Value>>,
+    /// The endings of source files that only a recorded command can check, by the language's name.
+    pub other_languages: BTreeMap<String, Vec<String>>,
+    #[serde(default)]
+    pub project: BTreeMap<String, Recorded>,
+    #[serde(default, rename = "use")]
+    pub used_tools: Vec<String>,
+    pub patterns: Patterns,
+    pub dependencies: BTreeMap<String, Dependencies>,
+    /// These two are left as JSON until one is needed.
+    pub tools: BTreeMap<String, Map<String, Value>>,
+    pub parsers: BTreeMap<String, Value>,
+    /// The text of the files that `patterns.chores` names, once it is needed.
+    #[serde(skip)]
+    pub chores: OnceCell<String>,
+}
+
+/// `plugin.d/project.toml` explains each.
+#[derive(Deserialize)]
+#[serde(rename_all = "kebab-case", deny_unknown_fields)]
+pub struct Patterns {
+    pub prose: Vec<String>,
+    pub chores: Vec<String>,
+    pub unmeasured_folders: String,
+    pub tests: Vec<String>,
+    pub runner_settings: String,
+    pub narrowing: String,
+    pub missing_variable: String,
 }
 
 #[derive(Deserialize, Clone, Copy, PartialEq)]
@@ -44,6 +74,8 @@ pub struct CoverageSettings {
 #[derive(Deserialize, Default)]
 #[serde(default, rename_all = "kebab-case", deny_unknown_fields)]
 pub struct Language {
+    #[serde(skip)]
+    pub name: String,
     #[serde(default = "yes")]
     pub enabled: bool,
     pub extensions: Vec<String>,
@@ -55,6 +87,14 @@ pub struct Language {
     pub tests: Option<String>,
     #[serde(skip)]
     pub homes_with_tests: OnceCell<BTreeSet<String>>,
+    /// A pattern for the paths of test files.
+    pub test_files: Option<String>,
+    /// Its runner selects folders of tests, and not files.
+    pub tests_by_folder: bool,
+    /// A command for one project does not reach those in its subfolders.
+    pub separate_projects: bool,
+    #[serde(skip)]
+    sources: OnceCell<Vec<String>>,
     /// A command that prints the manifest of the workspace that holds its working folder.
     pub workspace: Option<String>,
     /// Files whose change makes a cached result stale.
@@ -89,12 +129,14 @@ pub struct ManifestValue {
 #[derive(Deserialize, Default)]
 #[serde(default, deny_unknown_fields)]
 pub struct Step {
-    #[serde(default = "yes")]
-    pub enabled: bool,
+    /// With `true`, it runs although the project has adopted none of its tools.
+    pub enabled: Option<bool>,
     pub on: Vec<Moment>,
     pub stage: Stage,
-    /// Alternatives, the preferred one first.
-    pub tools: Vec<String>,
+    /// Alternatives, the preferred one first. Those run that the project has adopted.
+    pub choices: Vec<String>,
+    /// The config's own list, in place of `choices`.
+    pub tools: Option<Vec<String>>,
     /// In seconds.
     pub timeout: Option<u64>,
 }
@@ -117,87 +159,13 @@ pub enum Stage {
     Test,
 }
 
-/// How to call the command of the same name, and how to read what it prints.
-#[derive(Deserialize, Default, Clone)]
-#[serde(default, rename_all = "kebab-case", deny_unknown_fields)]
-pub struct Tool {
-    #[serde(skip)]
-    pub name: String,
-    pub label: String,
-    pub install: String,
-    /// Files, each with a pattern for its content, that show that the project uses this tool.
-    pub when: BTreeMap<String, String>,
-    /// Also used when no `when` of the step holds.
-    pub fallback: bool,
-    pub slots: Vec<String>,
-    /// Takes one file on standard input and prints its replacement.
-    pub filter: bool,
-    /// Cannot take two files of one name in one run.
-    pub distinct_names: bool,
-    /// Exit statuses besides 0 that are not failures.
-    pub ok: Vec<i32>,
-    pub missing: Option<String>,
-    pub nothing_to_do: Option<String>,
-    pub findings: Vec<Parser>,
-    pub coverage: Option<CoverageSource>,
-}
-
-/// Reads findings from text by `pattern`, or else from JSON by pointers.
-#[derive(Deserialize, Default, Clone)]
-#[serde(default, rename_all = "kebab-case", deny_unknown_fields)]
-pub struct Parser {
-    pub pattern: Option<String>,
-    /// The message, for a tool that prints none.
-    pub text: Option<String>,
-    pub fix: Option<String>,
-    pub lint: bool,
-    /// In the job's output folder. Without it, the JSON is on standard output.
-    pub file: Option<String>,
-    pub each: Vec<String>,
-    pub only: Map<String, Value>,
-    pub path: Option<String>,
-    pub line: Option<String>,
-    pub first_line: Option<u32>,
-    pub rule: Option<String>,
-    pub message: Vec<String>,
-}
-
-#[derive(Deserialize, Clone)]
-#[serde(deny_unknown_fields)]
-pub struct CoverageSource {
-    pub format: CoverageFormat,
-    /// In the job's output folder.
-    pub file: String,
-    /// A command that writes `file` after the tests, given every source file.
-    pub report: Option<String>,
-    #[serde(default)]
-    pub unloaded: Unloaded,
-}
-
-#[derive(Deserialize, Clone, Copy)]
-#[serde(rename_all = "kebab-case")]
-pub enum CoverageFormat {
-    Lcov,
-    Go,
-}
-
-/// What a tool's report does with files that no test loads.
-#[derive(Deserialize, Default, Clone, Copy)]
-#[serde(rename_all = "kebab-case")]
-pub enum Unloaded {
-    #[default]
-    Reported,
-    Missing,
-    MissingWithoutTests,
-}
-
 fn yes() -> bool {
     true
 }
 
 impl Settings {
     pub fn load() -> Result<Self> {
-        let settings: Self = tenter_sdk::settings::get()
+        let mut settings: Self = tenter_sdk::settings::get()
             .map_err(|error| format!("[settings.checks] in the config is not valid: {error}"))?;
         // The config is laid over the defaults, so a misspelt name shows as an entry with no content.
         for (name, language) in &settings.languages {
@@ -210,28 +178,13 @@ impl Settings {
                 return Err(unknown(&format!("languages.{name}.steps"), step, real.map(|(name, _)| name)));
             }
         }
+        settings.languages.iter_mut().for_each(|(name, language)| language.name.clone_from(name));
         Ok(settings)
     }
 
-    pub fn tool(&self, name: &str) -> Result<Tool> {
-        let mut fields = Map::new();
-        let mut next = Some(name.to_owned());
-        // Bounded, in case the config makes `like` go round in a circle.
-        for _ in 0..self.tools.len() {
-            let Some(current) = next else { break };
-            let own =
-                self.tools.get(&current).ok_or_else(|| unknown("tools", &current, self.tools.keys()))?;
-            for (key, value) in own {
-                fields.entry(key.clone()).or_insert_with(|| value.clone());
-            }
-            next = fields.remove("like").and_then(|like| like.as_str().map(str::to_owned));
-        }
-        // TOML has no null, so `false` is how a tool drops what it inherits.
-        fields.retain(|_, value| value.as_bool() != Some(false));
-        fields.entry("label").or_insert_with(|| Value::from(name));
-        let tool: Tool = serde_json::from_value(Value::Object(fields))
-            .map_err(|error| format!("[settings.checks.tools.{name}] is not valid: {error}"))?;
-        Ok(Tool { name: name.to_owned(), ..tool })
+    /// Globs for all files but prose.
+    pub fn all_but_prose(&self) -> Vec<String> {
+        self.patterns.prose.iter().map(|glob| format!("!{glob}")).collect()
     }
 
     pub fn lints_changed_lines_only(&self) -> bool {
@@ -240,22 +193,25 @@ impl Settings {
 }
 
 impl Language {
-    pub fn sources(&self) -> Result<Vec<String>> {
-        Ok(files::find(&format!("**/*.{{{}}}", self.extensions.join(",")))?)
+    pub fn sources(&self) -> Result<&[String]> {
+        if let Some(known) = self.sources.get() {
+            return Ok(known);
+        }
+        let found = files::find(&format!("**/*.{{{}}}", self.extensions.join(",")))?;
+        Ok(self.sources.get_or_init(|| found))
     }
 
     pub fn is_source(&self, path: &str) -> bool {
-        path.rsplit_once('.').is_some_and(|(_, ending)| self.extensions.iter().any(|known| known == ending))
+        self.extensions.iter().any(|known| known == extension(path))
+    }
+
+    /// None if its tests are not in files of their own.
+    pub fn test_file_pattern(&self) -> Result<Option<Regex>> {
+        self.test_files.as_deref().map(regex).transpose()
     }
 }
 
-impl Tool {
-    pub fn takes(&self, slot: &str) -> bool {
-        self.slots.iter().any(|name| name == slot)
-    }
-}
-
-fn unknown<'a>(table: &str, name: &str, known: impl Iterator<Item = &'a String>) -> tenter_sdk::Error {
+pub fn unknown<'a>(table: &str, name: &str, known: impl Iterator<Item = &'a String>) -> tenter_sdk::Error {
     let known: Vec<_> = known.map(String::as_str).collect();
     format!("[settings.checks.{table}] has nothing called `{name}`. Use one of: {}.", known.join(", ")).into()
 }

@@ -1,13 +1,17 @@
 //! Runs the commands of `[settings.commands]` on changed files, and hands their output to the agent.
 
+mod gate;
+mod globs;
+
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use glob::{MatchOptions, Pattern};
 use serde::Deserialize;
 use tenter_sdk::changes::{self, ChangedFile};
 use tenter_sdk::process::{self, Command, Output};
-use tenter_sdk::{Finding, Result, event, settings};
+use tenter_sdk::{Finding, Result, event, paths, settings};
+
+use crate::globs::Globs;
 
 tenter_sdk::checks! { "edit" => || check("edit"), "gate" => || check("stop") }
 
@@ -16,12 +20,17 @@ const RUNS_AT_ONCE: usize = 64;
 const FILES_PER_RUN: usize = 1000;
 
 #[derive(Deserialize)]
+#[serde(rename_all = "kebab-case")]
 struct Entry {
     run: Vec<String>,
     files: Option<OneOrMany>,
     on: Option<OneOrMany>,
     #[serde(default)]
     fixes: bool,
+    #[serde(default)]
+    ok: Vec<i32>,
+    old_failures: Option<String>,
+    remember: Option<bool>,
     subagents: Option<bool>,
     timeout: Option<u64>,
     install: Option<String>,
@@ -70,12 +79,28 @@ fn check(moment: &str) -> Result<Vec<Finding>> {
         }
     }
 
-    let (fixers, readers): (Vec<_>, Vec<_>) = runs.into_iter().partition(|run| run.entry.fixes);
-    for batch in fixers.chunks(1).chain(readers.chunks(RUNS_AT_ONCE)) {
+    let (fixers, mut readers): (Vec<_>, Vec<_>) = runs.into_iter().partition(|run| run.entry.fixes);
+    for run in &fixers {
+        findings.extend(run.finding(&process::run_fixer(&run.command, &run.entry.ok)));
+    }
+    // What the fixers have changed is in no fingerprint.
+    let remembers = moment == "stop" && fixers.is_empty();
+    readers.retain(|run| {
+        remembers.then(|| gate::remembered(run)).flatten().map(|known| findings.extend(known)).is_none()
+    });
+    for batch in readers.chunks(RUNS_AT_ONCE) {
         let commands: Vec<_> = batch.iter().map(|run| run.command.clone()).collect();
-        findings.extend(
-            batch.iter().zip(process::run_all(&commands)).flat_map(|(run, output)| run.findings(output)),
-        );
+        for (run, output) in batch.iter().zip(process::run_all(&commands)) {
+            let found = if moment == "stop" {
+                gate::judge(run, &output)
+            } else {
+                Vec::from_iter(run.finding(&output))
+            };
+            if remembers {
+                gate::remember(run, &found);
+            }
+            findings.extend(found);
+        }
     }
     Ok(findings)
 }
@@ -114,12 +139,13 @@ impl Entry {
 }
 
 impl Run<'_> {
-    fn findings(&self, output: std::result::Result<Output, String>) -> Vec<Finding> {
+    fn finding(&self, output: &std::result::Result<Output, String>) -> Option<Finding> {
         let program = self.entry.program();
-        let (ending, text) = match &output {
-            Ok(output) if output.success() => return Vec::new(),
+        let (ending, text) = match output {
+            Ok(output) if output.success() => return None,
             Ok(output) if output.timed_out => {
-                (format!("timed out after {} s", output.duration_ms / 1000), output.text())
+                let message = format!("`{program}` timed out after {} s.", output.duration_ms / 1000);
+                return Some(Finding { path: self.file.clone(), ..Finding::skipped(self.name, message) });
             }
             Ok(output @ Output { status: Some(status), .. }) => {
                 (format!("exited with {status}"), output.text())
@@ -132,52 +158,10 @@ impl Run<'_> {
         } else {
             format!("`{program}` {ending}:\n{text}")
         };
-        vec![Finding { path: self.file.clone(), ..Finding::error(self.name, message) }]
-    }
-}
-
-struct Globs {
-    included: Vec<Pattern>,
-    excluded: Vec<Pattern>,
-}
-
-impl Globs {
-    fn parse(texts: &[String]) -> Result<Self> {
-        let mut globs = Self { included: Vec::new(), excluded: Vec::new() };
-        for text in texts {
-            let (list, glob) = text
-                .strip_prefix('!')
-                .map_or((&mut globs.included, text.as_str()), |rest| (&mut globs.excluded, rest));
-            // As in .gitignore, a glob without a folder is meant for every folder.
-            let glob = if glob.contains('/') {
-                glob.trim_start_matches("./").to_owned()
-            } else {
-                format!("**/{glob}")
-            };
-            for variant in expand_braces(&glob) {
-                list.push(
-                    Pattern::new(&variant).map_err(|error| format!("`{text}` is not a glob: {error}"))?,
-                );
-            }
-        }
-        Ok(globs)
-    }
-
-    fn include(&self, path: &str) -> bool {
-        let options = MatchOptions { require_literal_separator: true, ..MatchOptions::new() };
-        let any = |globs: &[Pattern]| globs.iter().any(|glob| glob.matches_with(path, options));
-        (self.included.is_empty() || any(&self.included)) && !any(&self.excluded)
-    }
-}
-
-/// The glob crate has no `{a,b}`, and globset would triple this plugin's size.
-fn expand_braces(glob: &str) -> Vec<String> {
-    let innermost = glob.split_once('}').and_then(|(start, end)| Some((start.rsplit_once('{')?, end)));
-    match innermost {
-        Some(((start, choices), end)) => {
-            choices.split(',').flat_map(|one| expand_braces(&format!("{start}{one}{end}"))).collect()
-        }
-        None => vec![glob.into()],
+        let fix = tenter_failures::refused_path(&text, &paths::project()).map(|path| {
+            format!("tenter's sandbox keeps it from writing {path}. The user can list its folder as `writes` under [settings.commands.{}].", self.name)
+        });
+        Some(Finding { path: self.file.clone(), fix, ..Finding::error(self.name, message) })
     }
 }
 
@@ -187,13 +171,6 @@ mod tests {
     use tenter_sdk::testing::FakeHost;
 
     use super::*;
-
-    #[test]
-    fn globs_take_braces_exclusions_and_bare_names() {
-        let globs = Globs::parse(&["*.{md,txt}".into(), "!vendor/**".into()]).unwrap();
-        let included = ["a.md", "docs/.b.txt", "vendor/c.md", "d.rs"].map(|path| globs.include(path));
-        assert_eq!(included, [true, true, false, false]);
-    }
 
     #[test]
     fn a_failing_command_hands_over_its_output() {

@@ -23,6 +23,7 @@ pub mod process;
 pub mod records;
 pub mod settings;
 pub mod shell;
+pub mod snapshots;
 pub mod state;
 pub mod terminal;
 #[cfg(not(target_arch = "wasm32"))]

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 pub use crate::bindings::tenter::plugin::process::{Output, Program, Request as Command};
-pub use crate::host::process::{locate, run as run_all};
+pub use crate::host::process::{fingerprint, locate, run as run_all, run_fixer};
 
 impl Command {
     /// The command that the manifest calls `name`.

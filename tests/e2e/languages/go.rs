@@ -22,6 +22,7 @@ fn project() -> Scratch {
         scratch,
         &[
             ("calc/go.mod", "module example.com/calc\n\ngo 1.22\n"),
+            ("calc/.golangci.yml", "version: \"2\"\n"),
             ("calc/add.go", ADD),
             ("calc/add_test.go", &test_of("Add", 5)),
             ("other/go.mod", "module example.com/other\n\ngo 1.22\n"),
@@ -75,4 +76,20 @@ fn the_gate_lints_and_notices_a_deleted_file() {
     std::fs::remove_file(scratch.path("calc/clean.go")).unwrap();
     std::fs::remove_file(scratch.path("calc/add.go")).unwrap();
     scratch.stop().is("block").says("calc/add_test.go:6").says("undefined: Add");
+}
+
+#[test]
+fn an_old_panic_does_not_hide_a_new_failure_after_it() {
+    if !have(&["go"]) {
+        return;
+    }
+    let panics =
+        "package calc\n\nimport \"testing\"\n\nfunc TestAbort(t *testing.T) {\n\tpanic(\"old\")\n}\n";
+    let scratch = project();
+    scratch.write("calc/abort_test.go", panics);
+    scratch.prompt("Go.");
+    scratch.in_shell_call(|| scratch.write("calc/add.go", ADD.replace('+', "*")));
+    scratch.stop().is("block").says("[TestAdd]").says("`TestAbort` failed before this change");
+    scratch.write("calc/add.go", ADD.replace("a + b", "b+a"));
+    scratch.stop().is("block").says("calc/add.go: [gofmt-formatted] The file is not formatted");
 }

@@ -88,3 +88,78 @@ fn the_gate_runs_jest_or_the_runner_of_node() {
         assert_gate_passes(&scratch);
     }
 }
+
+#[test]
+fn a_shell_edit_must_be_formatted_and_must_parse() {
+    if !have(&["node"]) {
+        return;
+    }
+    let scratch = project(&[
+        ("package.json", r#"{ "type": "module", "devDependencies": { "prettier": "*" } }"#),
+        ("eslint.config.js", "export default [{}];\n"),
+        ("untidy.js", "let  a;\n"),
+        ("f.js", "function f() {\n  f();\n}\nf();\n"),
+    ]);
+    scratch.write("untidy.js", "let  a, b;\n");
+    scratch.write("new.js", "let  c;\n");
+    scratch
+        .stop()
+        .is("block")
+        .says("new.js: [prettier-formatted] The file is not formatted")
+        .does_not_say("untidy.js");
+    scratch.write("new.js", "let c;\n");
+    scratch.write("f.js", "  f();\n}\nf();\n");
+    scratch.stop().is("block").says("f.js:2: [eslint] Parsing error");
+}
+
+#[test]
+fn an_edit_runs_eslint_once() {
+    if !have(&["node"]) {
+        return;
+    }
+    let config = r#"import fs from "fs"; fs.appendFileSync("runs", "."); export default [{ rules: { "no-undef": "error" } }];"#;
+    let scratch =
+        project(&[("package.json", r#"{ "type": "module", "prettier": {} }"#), ("eslint.config.js", config)]);
+    scratch.edit("a.js", "let a=1\n\n\n\nnope(a)").is("block").says("a.js:3").says("no-undef");
+    assert_eq!(scratch.read("runs"), ".");
+}
+
+#[test]
+fn the_projects_coverage_threshold_is_neither_tripped_nor_dropped() {
+    if !have(&["node"]) {
+        return;
+    }
+    for (script, decision) in [("jest", "pass"), ("jest --coverage", "block")] {
+        let manifest = format!(
+            r#"{{ "scripts": {{ "test": "{script}" }}, "jest": {{ "coverageThreshold": {{ "global": {{ "branches": 100 }} }} }} }}"#
+        );
+        let scratch = project(&[
+            (".gitignore", "coverage\n"),
+            ("package.json", &manifest),
+            ("unloaded.js", "module.exports = (n) => (n ? 1 : 2);\n"),
+            ("double.js", "module.exports = (n) => n * 2;\n"),
+            ("double.test.js", "test('doubles', () => expect(require('./double')(2)).toBe(4));\n"),
+        ]);
+        scratch.tenter(&["init", "--yes"]).succeeds().says("npm run test");
+        scratch.write("double.js", "module.exports = (n) => (n ? n + n : 0);\n");
+        scratch.stop().is(decision);
+    }
+}
+
+#[test]
+fn vitest_starts_at_the_root_of_its_workspace_and_sees_a_dependent_package() {
+    if !have(&["node"]) {
+        return;
+    }
+    let test = "import { expect, test } from 'vitest';\nimport { two } from '../a/two.js';\ntest('uses a', () => expect(two()).toBe(2));\n";
+    let scratch = project(&[
+        ("package.json", r#"{ "type": "module" }"#),
+        ("vitest.config.js", "export default { test: {\n  projects: ['packages/*'],\n} };\n"),
+        ("packages/a/package.json", r#"{ "name": "a", "type": "module", "scripts": { "test": "vitest" } }"#),
+        ("packages/a/two.js", "export const two = () => 2;\n"),
+        ("packages/b/package.json", r#"{ "name": "b", "type": "module" }"#),
+        ("packages/b/b.test.js", test),
+    ]);
+    scratch.write("packages/a/two.js", "export const two = () => 3;\n");
+    scratch.stop().is("block").says("packages/b/b.test.js:3").says("uses a");
+}

@@ -1,6 +1,8 @@
 //! The `checks` plugin, with each language's real tools.
 
+mod blame;
 mod coverage;
+mod discovery;
 mod go;
 mod javascript;
 mod python;

@@ -14,7 +14,10 @@ fn project() -> Scratch {
     begin(
         Scratch::initialised().with_tools(&["python"]),
         &[
-            ("pyproject.toml", "[tool.ruff.lint]\nselect = [\"F\"]\n"),
+            (
+                "pyproject.toml",
+                "[tool.ruff.lint]\nselect = [\"F\"]\n[tool.mypy]\nexclude = \"^tests\"\n[tool.pytest.ini_options]\n",
+            ),
             ("add.py", ADD),
             ("tests/test_add.py", &test_of("add", 5)),
         ],
@@ -71,7 +74,8 @@ fn each_package_of_a_monorepo_uses_its_own_tools() {
     let own =
         format!("#!/bin/sh\nexec '{}' --config 'format.quote-style=\"single\"' \"$@\"\n", ruff.display());
     scratch.write_executable("api/.venv/bin/ruff", &own);
-    let scratch = begin(scratch, &[("api/pyproject.toml", ""), ("worker/pyproject.toml", "")]);
+    let scratch =
+        begin(scratch, &[("api/pyproject.toml", "[tool.ruff]"), ("worker/pyproject.toml", "[tool.ruff]")]);
 
     scratch.edit("api/src/names.py", "NAME=\"a\"\n").is("pass");
     assert_eq!(scratch.read("api/src/names.py"), "NAME = 'a'\n");
@@ -125,4 +129,58 @@ fn tests_run_in_the_nearest_package_that_has_some() {
         scratch.write("lib/add.py", ADD.replace("a + b", "b + a"));
         assert_gate_passes(&scratch);
     }
+}
+
+#[test]
+fn a_tool_that_the_project_has_not_adopted_only_advises() {
+    if !have(&["python"]) {
+        return;
+    }
+    let scratch = begin(Scratch::initialised().with_tools(&["python"]), &[("pyproject.toml", "")]);
+    let untidy = "import os\ncount:int='one'\n";
+    scratch.edit("a.py", untidy).is("pass").says("F401");
+    assert_eq!(scratch.read("a.py"), untidy);
+    scratch.stop().says_nothing();
+    scratch.write("a.py", "def (:\n");
+    scratch.stop().is("block").says("a.py:1").says("SyntaxError");
+
+    scratch.configure("[settings.checks]\nuse = [\"ruff\"]\n");
+    scratch.write("a.py", "import re\n");
+    scratch.stop().is("block").says("F401");
+}
+
+#[test]
+fn mypy_keeps_to_its_files_and_sees_a_broken_caller() {
+    if !have(&["python"]) {
+        return;
+    }
+    let files = [
+        ("mypy.ini", "[mypy]\nfiles = shop\n"),
+        ("shop/__init__.py", ""),
+        ("shop/add.py", ADD),
+        ("shop/cart.py", "from shop.add import add\n\nTOTAL = add(1, 2)\nOLD: int = \"old\"\n"),
+    ];
+    let scratch = begin(Scratch::initialised().with_tools(&["python"]), &files);
+    scratch.edit("outside.py", "count: int = \"one\"\n").says_nothing();
+    scratch.stop().is("pass").says("mypy reports problems from before this change");
+    scratch.write("shop/add.py", ADD.replace("b: int", "b: int, c: int"));
+    scratch.stop().is("block").says("shop/cart.py:3").says("call-arg").does_not_say("cart.py:4");
+}
+
+#[test]
+fn a_work_tree_without_its_dependencies_is_told_how_to_get_them_in_each_turn() {
+    if !have(&["python"]) {
+        return;
+    }
+    let scratch = begin(project(), &[("uv.lock", "")]);
+    for change in ["b + a", "a + b + 0"] {
+        scratch.write("add.py", ADD.replace("a + b", change));
+        scratch
+            .stop()
+            .is("pass")
+            .says("dependencies are not installed")
+            .says("uv sync")
+            .does_not_say("pip install");
+    }
+    scratch.tenter(&["doctor"]).exits(1).says("uv sync");
 }

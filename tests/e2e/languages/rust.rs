@@ -18,6 +18,7 @@ fn workspace(scratch: Scratch) -> Scratch {
         scratch.with_rust(),
         &[
             (".gitignore", "target\nCargo.lock\n"),
+            ("clippy.toml", ""),
             ("Cargo.toml", root),
             ("calc/Cargo.toml", &package("calc")),
             ("calc/src/lib.rs", "pub struct Number;\n"),
@@ -59,7 +60,7 @@ fn the_gate_lints_and_wants_passing_tests_that_cover_the_change() {
     let answer = scratch.stop().is("block").says("calc/src/lib.rs:2").says("unneeded `return`");
     answer.says("Lines that no test runs: 1-2");
     scratch.write("calc/src/lib.rs", with_test(5));
-    scratch.stop().is("block").says("calc/src/lib.rs:10").says("tests::doubles");
+    scratch.stop().is("block").says("calc/src/lib.rs:10").says("tests.doubles");
     scratch.write("calc/src/lib.rs", with_test(4));
     assert_gate_passes(&scratch);
 }
@@ -69,4 +70,17 @@ fn a_change_that_breaks_another_crate_is_held() {
     let scratch = workspace(Scratch::initialised());
     scratch.write("calc/src/lib.rs", "pub struct Renamed;\n");
     scratch.stop().is("block").says("user/src/lib.rs:1").says("E0432");
+}
+
+#[test]
+fn a_build_folder_outside_is_writable_and_never_keeps_the_earlier_code() {
+    let scratch = Scratch::initialised();
+    let target = scratch.outside("target");
+    let scratch = workspace(scratch.with_env("CARGO_BUILD_TARGET_DIR", &target));
+    scratch.write("calc/src/lib.rs", with_test(4));
+    scratch.prompt("Go.");
+    scratch.in_shell_call(|| scratch.write("calc/src/lib.rs", with_test(4).replace("n * 2", "n  * 3")));
+    scratch.stop().is("block").says("tests.doubles").says("not formatted").does_not_say("flaky");
+    assert!(target.join("debug").exists());
+    scratch.run("cargo", &["test"]).exits(101);
 }

@@ -6,7 +6,10 @@ const LEGACY: &str = "#!/bin/sh\necho $1\n";
 fn project(config: &str) -> Scratch {
     let scratch = Scratch::initialised().with_tools(&["shell"]);
     scratch.configure(config);
-    begin(scratch, &[("legacy.sh", LEGACY)])
+    begin(
+        scratch,
+        &[("legacy.sh", LEGACY), (".gitlab-ci.yml", "lint:\n  script: shfmt -d . && shellcheck *.sh\n")],
+    )
 }
 
 #[test]

@@ -9,8 +9,10 @@ fn an_edit_is_formatted_and_the_gate_validates_and_lints() {
     if !have(&["terraform"]) {
         return;
     }
-    let scratch =
-        begin(Scratch::initialised().with_tools(&["terraform"]), &[("infra/versions.tf", VERSIONS)]);
+    let scratch = begin(
+        Scratch::initialised().with_tools(&["terraform"]),
+        &[("infra/versions.tf", VERSIONS), ("infra/.tflint.hcl", "")],
+    );
     scratch.edit("infra/main.tf", "variable \"name\" {\ntype=string\n}\n").is("pass").says("reformatted");
     assert_eq!(scratch.read("infra/main.tf"), VARIABLE);
     scratch.stop().is("block").says("infra/main.tf:1").says("terraform_unused_declarations");
@@ -27,5 +29,5 @@ fn a_missing_tool_is_told_once_and_is_not_a_pass() {
     let scratch = begin(Scratch::initialised(), &[]);
     scratch.edit("main.tf", VARIABLE).is("pass").says("is not installed").says("opentofu.org");
     scratch.edit("main.tf", VERSIONS).says_nothing();
-    scratch.tenter(&["gate"]).exits(1).says("tflint is not installed");
+    scratch.tenter(&["gate"]).exits(1).says("is not installed").does_not_say("tflint");
 }

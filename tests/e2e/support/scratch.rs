@@ -215,6 +215,15 @@ impl Scratch {
         self.hook("PostToolUse", json!({ "tool_name": "Write", "tool_input": input, "tool_response": {} }))
     }
 
+    /// Does this as the agent would with a shell line that could write anything.
+    pub fn in_shell_call(&self, work: impl FnOnce()) {
+        let call =
+            json!({ "tool_name": "Bash", "tool_input": { "command": "./work.sh" }, "tool_response": {} });
+        self.hook("PreToolUse", call.clone()).is("pass");
+        work();
+        self.hook("PostToolUse", call).is("pass");
+    }
+
     pub fn start_session(&self) -> Run {
         self.hook("SessionStart", json!({ "source": "startup" }))
     }

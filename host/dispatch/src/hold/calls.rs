@@ -5,48 +5,24 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
-use tenter_core::digest::Digest;
 use tenter_core::disk;
 use tenter_core::error::{BestEffort, Context, Result};
-use tenter_core::event::{Call, Tool};
+use tenter_core::event::Call;
 use tenter_core::project::Project;
-use tenter_history::Git;
+use tenter_history::{Git, Reach};
 use tenter_runtime::Facts;
-use tenter_shell::SimpleCommand;
 
-/// A change to the policy during one of these is the user's.
-const PROGRAMS_THAT_WRITE_NOTHING: [&str; 19] = [
-    "[", "cat", "date", "df", "diff", "du", "echo", "false", "grep", "head", "ls", "printf", "pwd", "sleep",
-    "tail", "test", "true", "wc", "which",
-];
-/// Those that change the policy run only with the user's consent.
-const TENTER_COMMANDS_THAT_RUN_NO_CHECKS: [&str; 11] =
-    ["add", "explain", "init", "list", "log", "remove", "status", "sync", "trust", "uninstall", "update"];
+use crate::writers::{name_of, reach_of};
+
 /// Git writes its index within this time of the files that it checks out.
 const CHECKOUT_TIME: Duration = Duration::from_secs(10);
-const GIT_COMMANDS_THAT_CHECK_NOTHING_OUT: [&str; 8] =
-    ["add", "blame", "diff", "fetch", "log", "push", "show", "status"];
 
 pub(crate) fn may_change_policy(facts: &Facts) -> bool {
-    match facts.event.tool() {
-        Some(Tool::Shell) => {
-            !facts.shell().problems.is_empty() || !facts.shell().commands.iter().all(writes_nothing)
-        }
-        Some(Tool::WriteFile) => facts.places().iter().any(|place| place.tenters_own),
-        Some(Tool::Mcp) => true,
-        _ => false,
+    match reach_of(facts) {
+        Some(Reach::Files(_)) => facts.places().iter().any(|place| place.tenters_own),
+        Some(Reach::Anything(_)) => true,
+        None => false,
     }
-}
-
-fn writes_nothing(command: &SimpleCommand) -> bool {
-    let word = |index: usize| command.words.get(index).map_or("", |word| word.text.as_str());
-    // By its name alone, so that a `scripts/test` is not taken for `test`.
-    let only_reads = match word(0) {
-        "git" => GIT_COMMANDS_THAT_CHECK_NOTHING_OUT.contains(&word(1)),
-        "tenter" => TENTER_COMMANDS_THAT_RUN_NO_CHECKS.contains(&word(1)),
-        program => PROGRAMS_THAT_WRITE_NOTHING.contains(&program),
-    };
-    only_reads && command.redirects.iter().all(|file| file.mode == "read" || file.target.text == "/dev/null")
 }
 
 /// A file named `CALL-POLICY`, which holds the state of git's index when the call began.
@@ -55,14 +31,6 @@ pub(super) struct OpenCall {
     call: String,
     /// Names the copy of the policy that it began under.
     pub policy: String,
-}
-
-fn name_of(call: &Call) -> String {
-    Digest::of_parts([
-        &call.agent_tool,
-        call.command_line.as_ref().or(call.paths.first()).unwrap_or(&call.agent_tool),
-    ])
-    .short()
 }
 
 fn index_time(project: &Project) -> Option<SystemTime> {

@@ -18,8 +18,8 @@ pub trait Capability: Clone + PartialEq + Serialize + DeserializeOwned + Send + 
     const NAME: &'static str;
     /// The keys of a manifest's `[[access]]` that ask for it.
     const REQUEST_KEYS: &'static [&'static str];
-    /// One of those whose values point into the settings, and what the plugin may then do, as in "run the commands".
-    const FROM_SETTINGS: Option<(&'static str, &'static str)> = None;
+    /// Those whose values point into the settings, each with what the plugin may then do, as in "run the commands".
+    const FROM_SETTINGS: &'static [(&'static str, &'static str)] = &[];
     /// The key of a config's `grant` table that narrows it.
     const LIMIT: Option<Limit>;
     const NEEDS_APPROVAL: bool = true;
@@ -38,6 +38,11 @@ pub trait Capability: Clone + PartialEq + Serialize + DeserializeOwned + Send + 
     /// Whether `other` allows nothing that this does not.
     fn covers(&self, other: &Self) -> bool {
         self == other
+    }
+
+    /// For a built-in plugin: whether this is only a later release's form of what the user has approved.
+    fn follows_from(&self, _approved: &[&Self], _manifest: &Manifest) -> bool {
+        false
     }
 
     /// The part of it that waits until the user has said yes to a plugin that came with the project.
@@ -99,7 +104,8 @@ pub(crate) enum Allowed {
 /// One `[[access]]` of a manifest.
 pub struct Request<'a> {
     pub(crate) keys: &'a Map<String, Value>,
-    pub(crate) settings: &'a Value,
+    pub on: &'a [EventKind],
+    pub settings: &'a Value,
 }
 
 impl Request<'_> {
@@ -123,13 +129,14 @@ pub(crate) type Declared = Vec<(Vec<EventKind>, Terms)>;
 pub struct CapabilityKind {
     pub(crate) name: &'static str,
     pub(crate) request_keys: &'static [&'static str],
-    pub from_settings: Option<(&'static str, &'static str)>,
+    pub from_settings: &'static [(&'static str, &'static str)],
     pub(crate) limit: Option<Limit>,
     pub(crate) needs_approval: bool,
     pub(crate) requested: fn(&Request) -> Result<Vec<Terms>, Mistake>,
     pub(crate) declared: fn(&Manifest) -> Result<Declared, Mistake>,
     pub(crate) narrowed: fn(&Terms, &PluginConfig) -> Option<Terms>,
     pub(crate) covers: fn(&Terms, &Terms) -> bool,
+    pub(crate) follows_from: fn(&Terms, &[&Terms], &Manifest) -> bool,
     pub(crate) withheld_from_strangers: fn(&Terms) -> Option<Terms>,
     pub(crate) in_plain_words: fn(&Terms) -> Option<String>,
     pub(crate) is_routine: fn(&Terms, &Manifest) -> bool,
@@ -159,6 +166,10 @@ impl CapabilityKind {
             },
             covers: |wide, narrow| {
                 C::in_terms(wide).zip(C::in_terms(narrow)).is_some_and(|(wide, narrow)| wide.covers(narrow))
+            },
+            follows_from: |terms, approved, manifest| {
+                let approved = Vec::from_iter(approved.iter().copied().filter_map(C::in_terms));
+                C::in_terms(terms).is_some_and(|one| one.follows_from(&approved, manifest))
             },
             withheld_from_strangers: |terms| C::in_terms(terms)?.withheld_from_strangers(),
             in_plain_words: |terms| C::in_terms(terms).map(C::in_plain_words),

@@ -10,9 +10,11 @@ use tenter_core::error::{BestEffort, Error, Result};
 use tenter_core::folders::Folders;
 use tenter_core::project::Project;
 
+use crate::candidate::Candidate;
 use crate::capabilities::grant::Grant;
 use crate::catalog::Catalog;
 use crate::grants::identity;
+use crate::resolved::Origin;
 
 const FORMAT: u32 = 1;
 
@@ -85,10 +87,31 @@ impl Approvals {
         disk::write_record(&file, &approvals)
     }
 
+    fn given_to(&self, plugin: &str, publisher: &str) -> impl Iterator<Item = &Grant> {
+        self.plugins.get(plugin).and_then(|publishers| publishers.get(publisher)).into_iter().flatten()
+    }
+
     pub fn allow(&self, plugin: &str, publisher: &str, grant: &Grant, catalog: &Catalog) -> bool {
-        let approved = self.plugins.get(plugin).and_then(|publishers| publishers.get(publisher));
         !catalog.needs_approval(grant)
-            || approved.is_some_and(|grants| grants.iter().any(|had| catalog.covers(had, grant)))
+            || self.given_to(plugin, publisher).any(|had| catalog.covers(had, grant))
+    }
+
+    /// As `allow`. A built-in plugin also keeps its approval when an upgrade of tenter changes the form of a grant,
+    /// which would otherwise switch the gate off until someone noticed.
+    pub fn allow_for(
+        &self,
+        Candidate { manifest, publisher, origin, .. }: &Candidate,
+        grant: &Grant,
+        catalog: &Catalog,
+    ) -> bool {
+        let follows = || {
+            let earlier = self.given_to(&manifest.name, publisher).filter(|had| had.event == grant.event);
+            let earlier: Vec<_> = earlier.map(|had| &had.capability).collect();
+            catalog
+                .kind_of(&grant.capability)
+                .is_some_and(|kind| (kind.follows_from)(&grant.capability, &earlier, manifest))
+        };
+        self.allow(&manifest.name, publisher, grant, catalog) || (*origin == Origin::BuiltIn && follows())
     }
 
     /// Whether the user has said yes to this plugin, though it may have asked for nothing that needs it.

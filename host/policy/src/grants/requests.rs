@@ -21,7 +21,7 @@ pub fn requested_grants(
     // The manifest was checked when it was read. What fails here all the same is not granted.
     let mut asked = Declared::new();
     for access in &manifest.access {
-        let request = Request { keys: &access.requests, settings };
+        let request = Request { keys: &access.requests, on: &access.on, settings };
         let terms =
             catalog.capabilities.iter().flat_map(|kind| (kind.requested)(&request).unwrap_or_default());
         asked.extend(terms.map(|terms| (access.on.clone(), terms)));

@@ -20,7 +20,7 @@ pub(crate) const INTERFACE: Interface = Interface {
 };
 
 impl Sandbox {
-    fn changes(&self) -> Result<Arc<ChangeSet>> {
+    pub(super) fn changes(&self) -> Result<Arc<ChangeSet>> {
         self.compared.clone().map_or_else(|| self.facts().changes(), Ok)
     }
 }

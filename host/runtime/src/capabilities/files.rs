@@ -169,6 +169,10 @@ impl Sandbox {
         Ok(real)
     }
 
+    pub(super) fn readable_file(&self, path: &str) -> Result<PathBuf, String> {
+        self.reach(path, Self::check_read)
+    }
+
     fn in_project(&self, path: &Path) -> Option<String> {
         path.strip_prefix(&self.workspace().project.root).ok().map(path_text)
     }
@@ -179,7 +183,7 @@ impl Sandbox {
         files.iter().any(|file| file == path || self.facts().paths.real(file) == path)
     }
 
-    fn is_readable(&self, path: &Path) -> bool {
+    pub(super) fn is_readable(&self, path: &Path) -> bool {
         let permissions = self.permissions();
         self.in_project(path)
             .is_some_and(|relative| permissions.granted().any(|Read(files)| files.include(&relative)))
@@ -233,8 +237,7 @@ impl Sandbox {
 
 impl wit::files::Host for Sandbox {
     fn read(&mut self, path: String) -> Result<Option<Vec<u8>>, String> {
-        let file = self.reach(&path, Self::check_read)?;
-        Ok(handles::read(&file)?)
+        Ok(handles::read(&self.readable_file(&path)?)?)
     }
 
     fn write(&mut self, path: String, content: Vec<u8>) -> Result<(), String> {
@@ -247,15 +250,13 @@ impl wit::files::Host for Sandbox {
 
     fn find(&mut self, glob: String) -> Result<Vec<String>, String> {
         let glob = Pattern::parse(&glob)?;
-        let root = &self.workspace().project.root;
+        let project = &self.workspace().project;
 
-        let mut found = all_files(&self.workspace().project)?;
+        let mut found = all_files(project)?;
+        found.retain(|name| glob.matches(name));
         found.retain(|name| {
-            let path = root.join(name);
-            glob.matches(name)
-                && self.is_readable(&path)
-                && self.is_readable(&self.facts().paths.real(&path))
-                && path.is_file()
+            let path = project.file(name);
+            self.is_readable(&path) && self.is_readable(&self.facts().paths.real(&path)) && path.is_file()
         });
         Ok(found)
     }

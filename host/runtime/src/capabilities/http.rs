@@ -35,7 +35,7 @@ struct Host(String);
 impl Capability for Host {
     const NAME: &str = "host";
     const REQUEST_KEYS: &[&str] = &["hosts", "hosts-from"];
-    const FROM_SETTINGS: Option<(&str, &str)> = Some(("hosts-from", "connect to the hosts"));
+    const FROM_SETTINGS: &[(&str, &str)] = &[("hosts-from", "connect to the hosts")];
     const LIMIT: Option<Limit> = Some(Limit::Globs("hosts"));
 
     fn requested(access: &Access) -> Result<Vec<Self>, Mistake> {

@@ -16,14 +16,14 @@ mod process;
 mod records;
 mod settings;
 mod shell;
+mod snapshots;
 mod state;
-mod templates;
 mod terminal;
 mod values;
 pub(crate) mod wasi_files;
 
 /// The order is that in which grants are listed.
-const INTERFACES: [Interface; 11] = [
+const INTERFACES: [Interface; 12] = [
     event::INTERFACE,
     paths::INTERFACE,
     shell::INTERFACE,
@@ -33,6 +33,7 @@ const INTERFACES: [Interface; 11] = [
     settings::INTERFACE,
     http::INTERFACE,
     process::INTERFACE,
+    snapshots::INTERFACE,
     state::INTERFACE,
     records::INTERFACE,
 ];

@@ -1,12 +1,17 @@
 //! Where paths lead, which needs no grant.
 
-use tenter_core::disk::path_text;
+use std::path::{Path, PathBuf};
+
+use tenter_core::digest::Digest;
+use tenter_core::disk::{self, path_text};
 use wasmtime::component::HasSelf;
 
 use crate::capabilities::interface::Interface;
 use crate::sandbox::Sandbox;
 use crate::wit;
 use crate::wit::paths::Place;
+
+const MOST_STAMPS: usize = 10_000;
 
 pub(crate) const INTERFACE: Interface = Interface {
     name: "paths",
@@ -29,5 +34,17 @@ impl wit::paths::Host for Sandbox {
 
     fn own_paths(&mut self) -> Vec<String> {
         self.facts().paths.own_paths().iter().map(|path| path_text(path)).collect()
+    }
+
+    fn stamps(&mut self, glob: String) -> Vec<(String, String)> {
+        let root = &self.workspace().project.root;
+        let absolute = Path::new(&glob::Pattern::escape(&path_text(root))).join(&glob);
+        let found = glob::glob(&path_text(&absolute)).ok().filter(|_| !glob.contains("**"));
+        let stamped = |path: PathBuf| {
+            let stamp = Digest::of(disk::stamp(&path.metadata().ok()?)).short();
+            let shown = path.strip_prefix(root).ok().filter(|_| Path::new(&glob).is_relative());
+            Some((path_text(shown.unwrap_or(&path)), stamp))
+        };
+        found.into_iter().flatten().flatten().filter_map(stamped).take(MOST_STAMPS).collect()
     }
 }

@@ -17,6 +17,8 @@ use crate::console;
 /// The world that [`Build::write_wit`] writes, in the package `tenter:build`.
 const WORLD: &str = "this-plugin";
 
+const EARLIER_WITS: [(&str, &str); 1] = [("1.0.0", include_str!("plugin-1.0.0.wit"))];
+
 /// What a driver works from.
 pub(crate) struct Build<'a> {
     /// The plugin's folder, absolute.
@@ -34,10 +36,20 @@ impl Build<'_> {
         HandlerKind::ALL.into_iter().filter(|kind| !self.manifest.handlers_of(*kind).is_empty()).collect()
     }
 
+    /// The version and the text of the WIT that the plugin's copy of the SDK was written for.
+    fn wit(&self) -> (&'static str, &'static str) {
+        let files = fs::read_dir(self.folder.join("sdk")).into_iter().flatten().flatten();
+        let texts: Vec<_> = files.filter_map(|file| disk::read_text(&file.path()).ok()?).collect();
+        let is_named = |(version, _): &(&str, &str)| {
+            texts.iter().any(|text| text.contains(&format!("{WIT_PACKAGE}/event@{version}")))
+        };
+        EARLIER_WITS.into_iter().find(is_named).unwrap_or((WIT_VERSION, wit::SOURCE))
+    }
+
     /// Writes a WIT folder under `work` and returns it. Its one world, [`WORLD`], imports everything and exports
     /// just the manifest's kinds.
     pub(super) fn write_wit(&self) -> Result<PathBuf> {
-        let (package, version) = (WIT_PACKAGE, WIT_VERSION);
+        let (package, (version, source)) = (WIT_PACKAGE, self.wit());
         let mut lines = vec![format!("package tenter:build;\n\nworld {WORLD} {{")];
         lines.push(format!("    include {package}/imports@{version};"));
         lines.extend(
@@ -45,7 +57,7 @@ impl Build<'_> {
         );
         let folder = self.work.join("wit");
         disk::write(&folder.join("world.wit"), format!("{}\n}}\n", lines.join("\n")).as_bytes())?;
-        disk::write(&folder.join("deps/tenter-plugin/plugin.wit"), wit::SOURCE.as_bytes())?;
+        disk::write(&folder.join("deps/tenter-plugin/plugin.wit"), source.as_bytes())?;
         Ok(folder)
     }
 }

@@ -19,31 +19,31 @@ macro_rules! export_bindings {
 
 export_bindings!(
     guard,
-    "package tenter:sdk; world guards { export tenter:plugin/guard@1.0.0; }",
+    "package tenter:sdk; world guards { export tenter:plugin/guard@1.1.0; }",
     "export_guard",
     "tenter_sdk::bindings::guard"
 );
 export_bindings!(
     check,
-    "package tenter:sdk; world checks { export tenter:plugin/check@1.0.0; }",
+    "package tenter:sdk; world checks { export tenter:plugin/check@1.1.0; }",
     "export_check",
     "tenter_sdk::bindings::check"
 );
 export_bindings!(
     context,
-    "package tenter:sdk; world contexts { export tenter:plugin/context@1.0.0; }",
+    "package tenter:sdk; world contexts { export tenter:plugin/context@1.1.0; }",
     "export_context",
     "tenter_sdk::bindings::context"
 );
 export_bindings!(
     tool,
-    "package tenter:sdk; world tools { export tenter:plugin/tool@1.0.0; }",
+    "package tenter:sdk; world tools { export tenter:plugin/tool@1.1.0; }",
     "export_tool",
     "tenter_sdk::bindings::tool"
 );
 export_bindings!(
     command,
-    "package tenter:sdk; world commands { export tenter:plugin/command@1.0.0; }",
+    "package tenter:sdk; world commands { export tenter:plugin/command@1.1.0; }",
     "export_command",
     "tenter_sdk::bindings::command"
 );

@@ -1,7 +1,7 @@
 //! Where a path leads.
 
 pub use crate::bindings::tenter::plugin::paths::Place;
-pub use crate::host::paths::{home, own_paths, project, resolve};
+pub use crate::host::paths::{home, own_paths, project, resolve, stamps};
 
 impl Place {
     /// Whether the real target is the project root or inside it.

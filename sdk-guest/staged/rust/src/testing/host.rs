@@ -58,6 +58,11 @@ pub mod paths {
     pub fn own_paths() -> Vec<String> {
         vec![format!("{PROJECT}/tenter.toml"), format!("{PROJECT}/tenter.lock")]
     }
+
+    /// The paths that match a glob, each with a stamp. The fake host takes the glob as one plain path.
+    pub fn stamps(glob: &str) -> Vec<(String, String)> {
+        Vec::from_iter(resolve(glob, None).exists().then(|| (glob.to_owned(), String::new())))
+    }
 }
 
 pub mod event {
@@ -278,6 +283,52 @@ pub mod process {
             None => Err(format!("the fake host has no program `{}`", request.name)),
         };
         requests.iter().map(answer).collect()
+    }
+
+    /// Runs a program that rewrites the changed files.
+    pub fn run_fixer(request: &Command, _ok: &[i32]) -> Result<Output, String> {
+        run(std::slice::from_ref(request)).remove(0)
+    }
+
+    /// Changes when the command or its surroundings do.
+    pub fn fingerprint(name: &str, _folder: Option<&str>) -> Result<String, String> {
+        Ok(name.into())
+    }
+}
+
+pub mod snapshots {
+    use std::hash::{DefaultHasher, Hash, Hasher};
+
+    use super::{PROJECT, files, process, with};
+    use crate::process::Command;
+    use crate::snapshots::{Moment, Outcome};
+
+    /// The fake host has no start: every changed file is new.
+    pub fn has_start() -> bool {
+        false
+    }
+
+    /// The path that a file had at the start.
+    pub fn name_at_start(path: &str) -> Result<Option<String>, String> {
+        Ok(read_at_start(path)?.map(|_| path.into()))
+    }
+
+    /// What a file held at the start.
+    pub fn read_at_start(path: &str) -> Result<Option<Vec<u8>>, String> {
+        if with(|host| host.changed.iter().any(|changed| changed == path)) { Ok(None) } else { files::read(path) }
+    }
+
+    /// Changes when a project file does. The fake host ignores the globs.
+    pub fn fingerprint(moment: Moment, _globs: &[String]) -> Result<String, String> {
+        let mut hasher = DefaultHasher::new();
+        (moment as u8).hash(&mut hasher);
+        with(|host| host.files.iter().filter(|(path, _)| path.starts_with(PROJECT)).for_each(|file| file.hash(&mut hasher)));
+        Ok(hasher.finish().to_string())
+    }
+
+    /// Runs a command in a throwaway view of the project.
+    pub fn run(_moment: Moment, request: &Command) -> Result<Outcome, String> {
+        Ok(Outcome { output: process::run_fixer(request, &[])?, root: PROJECT.into() })
     }
 }
 

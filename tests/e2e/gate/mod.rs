@@ -1,5 +1,9 @@
 //! The host's part in checks and the gate: touched files, the block count and the report.
 
+mod old_failures;
+mod sessions;
+mod storing;
+
 use serde_json::json;
 
 use crate::support::Scratch;
@@ -52,12 +56,15 @@ fn a_commands_output_reaches_the_agent_after_an_edit() {
 }
 
 #[test]
-fn a_missing_tool_is_told_once_and_is_no_pass() {
+fn a_missing_tool_is_told_after_each_unchecked_turn_and_is_no_pass() {
     let mut scratch = Scratch::initialised();
     scratch.configure("[settings.commands.x]\nrun = [\"no-such-linter\"]\non = [\"edit\", \"stop\"]\ninstall = \"Run the installer.\"\n");
     scratch.edit("a.txt", "").is("pass").says("`no-such-linter` is not installed").says("Run the installer.");
     scratch.edit("a.txt", "").says_nothing();
+    scratch.stop().is("pass").says("is not installed");
     scratch.stop().says_nothing();
+    scratch.edit("a.txt", "The next turn's").says_nothing();
+    scratch.stop().is("pass").says("is not installed");
     assert_eq!(scratch.tenter(&["status", "--json"]).json()["last_gate"]["outcome"], "incomplete");
     scratch.tenter(&["gate"]).exits(1).says("is not installed");
     scratch.session = "another".into();
@@ -78,7 +85,7 @@ fn three_blocks_then_a_hand_back_then_a_reminder() {
             && released.get("hookSpecificOutput").is_none()
     );
     scratch.stop().is("pass").says("still fails");
-    assert_eq!(runs(&scratch), 4);
+    assert_eq!(runs(&scratch), 1);
     scratch.tenter(&["status"]).says("handed back").says("tenter gate --explain");
 
     scratch.write("a.txt", "BAD again\n");
@@ -97,7 +104,7 @@ fn a_pass_resets_the_count_and_is_remembered() {
     scratch.stop().says_nothing();
     scratch.stop().says_nothing();
     scratch.commit("The same files, committed");
-    assert_eq!(runs(&scratch), 3);
+    assert_eq!(runs(&scratch), 2);
 
     scratch.write("a.txt", "BAD\n");
     scratch.stop().says("(1 of 3)");
@@ -118,10 +125,10 @@ fn stop_checks_hold_subagents_unless_they_opt_out() {
 }
 
 #[test]
-fn a_timeout_is_reported_as_one() {
+fn a_timeout_is_reported_and_holds_nothing() {
     let scratch = Scratch::initialised();
     scratch.configure("[settings.commands.slow]\nrun = [\"sleep\", \"300\"]\non = \"stop\"\ntimeout = 1\n");
-    scratch.stop().is("block").says("`sleep` timed out after 1 s");
+    scratch.stop().is("pass").says("`sleep` timed out after 1 s");
 }
 
 #[test]
@@ -150,7 +157,7 @@ fn a_long_report_is_cut_and_points_to_the_rest() {
 
     let noisy = |name| {
         format!(
-            "[settings.commands.{name}]\nrun = [\"sh\", \"-c\", \"seq 5000; echo the summary; exit 1\"]\non = \"stop\"\n"
+            "[settings.commands.{name}]\nrun = [\"sh\", \"-c\", \"seq 5000; echo the summary; exit 1\"]\non = \"stop\"\nold-failures = \"hold\"\n"
         )
     };
     scratch.configure(&(noisy("one") + &noisy("two")));
@@ -266,7 +273,7 @@ fn the_terminal_gate_chooses_its_files() {
     assert_eq!(files(&["--all"]), ["a.txt 1-3", "b.txt 1-1", "c.txt 1-3", "moved.txt 1-3", "new.txt 1-1"]);
     let report = scratch.tenter(&["gate", "--staged", "--json"]).exits(1).json();
     assert_eq!(
-        (&report["outcome"], &report["checks"][0]["findings"][0]["level"]),
+        (&report["outcome"], &report["checks"][1]["findings"][0]["level"]),
         (&json!("fail"), &json!("error"))
     );
     scratch.tenter(&["gate", "--base", "nowhere"]).exits(1).says("no revision `nowhere`");

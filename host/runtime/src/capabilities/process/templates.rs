@@ -1,10 +1,11 @@
 //! Filling a command's argument template. A slot's value can never become an option or a second argument.
 
 use std::collections::BTreeMap;
+use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
-use tenter_core::disk::{path_text, relative_path};
+use tenter_core::disk::way_between;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -14,16 +15,20 @@ pub(super) enum SlotType {
     Number,
 }
 
+#[derive(Clone)]
 pub(super) enum SlotValue {
     Text(String),
     /// Absolute.
     Path(PathBuf),
 }
 
+#[derive(Clone)]
 pub(super) struct Slots<'a> {
     pub values: BTreeMap<&'a str, Vec<SlotValue>>,
     pub project: &'a Path,
-    pub(crate) scratch: &'a Path,
+    pub scratch: &'a Path,
+    /// What `{scratch}` stands for, which is that or a folder in it.
+    pub own: &'a Path,
 }
 
 /// Why a value cannot stand in a slot of this type, if it cannot.
@@ -38,7 +43,7 @@ pub(crate) fn objection(kind: SlotType, value: &str) -> Option<&'static str> {
 }
 
 impl Slots<'_> {
-    pub(super) fn arguments(&self, templates: &[String], folder: &Path) -> Result<Vec<String>, String> {
+    pub(super) fn arguments(&self, templates: &[String], folder: &Path) -> Result<Vec<OsString>, String> {
         let mut arguments = Vec::new();
         for template in templates {
             let whole = template.strip_prefix('{').and_then(|rest| rest.strip_suffix('}'));
@@ -52,10 +57,36 @@ impl Slots<'_> {
         Ok(arguments)
     }
 
+    /// As `arguments`, but one that has a slot inside it is repeated for each of the slot's values.
+    pub(super) fn repeated_arguments(
+        &self,
+        templates: &[String],
+        folder: &Path,
+    ) -> Result<Vec<OsString>, String> {
+        let mut arguments = Vec::new();
+        for template in templates {
+            match self
+                .values
+                .iter()
+                .find(|(name, values)| values.len() != 1 && template.contains(&format!("{{{name}}}")))
+            {
+                Some((name, values)) => {
+                    for value in values {
+                        let mut one = self.clone();
+                        one.values.insert(name, vec![value.clone()]);
+                        arguments.push(one.fill(template, Some(folder))?);
+                    }
+                }
+                None => arguments.push(self.fill(template, Some(folder))?),
+            }
+        }
+        Ok(arguments)
+    }
+
     /// Paths are relative to `folder`, or absolute without one.
-    pub(crate) fn fill(&self, template: &str, folder: Option<&Path>) -> Result<String, String> {
+    pub(crate) fn fill(&self, template: &str, folder: Option<&Path>) -> Result<OsString, String> {
         let mut pieces = template.split('{');
-        let mut text = pieces.next().unwrap_or_default().to_owned();
+        let mut text = OsString::from(pieces.next().unwrap_or_default());
         for piece in pieces {
             let (name, after) = piece.split_once('}').unwrap_or(("", piece));
             let value = match (name, self.values.get(name).map(Vec::as_slice)) {
@@ -63,31 +94,31 @@ impl Slots<'_> {
                 (_, Some(values)) => {
                     return Err(format!("`{template}` takes one value for `{name}`, not {}", values.len()));
                 }
-                ("project", _) => path_text(self.project),
-                ("scratch", _) => path_text(self.scratch),
+                ("project", _) => self.project.into(),
+                ("scratch", _) => self.own.into(),
                 _ => {
-                    text = text + "{" + piece;
+                    text.extend(["{".as_ref(), OsStr::new(piece)]);
                     continue;
                 }
             };
-            text = text + &value + after;
+            text.extend([value, after.into()]);
         }
         Ok(text)
     }
 
-    fn text_of(&self, value: &SlotValue, folder: Option<&Path>) -> String {
+    fn text_of(&self, value: &SlotValue, folder: Option<&Path>) -> OsString {
         match (value, folder) {
-            (SlotValue::Text(text), _) => text.clone(),
+            (SlotValue::Text(text), _) => text.into(),
             (SlotValue::Path(path), Some(folder))
                 if !path.starts_with(self.scratch) && !folder.starts_with(self.scratch) =>
             {
-                match relative_path(folder, path) {
-                    dots if dots == "." || dots == ".." => dots + "/",
-                    above if above.starts_with("../") => above,
-                    below => format!("./{below}"),
+                match way_between(folder, path) {
+                    above if above == Path::new("..") => "../".into(),
+                    above if above.starts_with("..") => above.into(),
+                    below => Path::new("./").join(below).into(),
                 }
             }
-            (SlotValue::Path(path), _) => path_text(path),
+            (SlotValue::Path(path), _) => path.into(),
         }
     }
 }
@@ -96,11 +127,11 @@ impl Slots<'_> {
 mod tests {
     use super::*;
 
-    fn arguments(templates: &[&str]) -> Result<Vec<String>, String> {
+    fn arguments(templates: &[&str]) -> Result<Vec<OsString>, String> {
         let paths = ["/p/web/-rf", "/p/a b", "/s/out"].map(|path| SlotValue::Path(path.into()));
         let values = [("files", paths.into()), ("name", vec![SlotValue::Text("{files}".into())])].into();
         let templates: Vec<_> = templates.iter().map(ToString::to_string).collect();
-        Slots { values, project: Path::new("/p"), scratch: Path::new("/s") }
+        Slots { values, project: Path::new("/p"), scratch: Path::new("/s"), own: Path::new("/s") }
             .arguments(&templates, Path::new("/p/web"))
     }
 

@@ -164,9 +164,12 @@ def plugin_input() -> Iterator[bytes]:
     yield seed("coverage", "go-test", "mode: set\nm/a.go:1.24,3.2 1 0\nm/a.go:3.1,5.9 2 1\n")
     yield seed("coverage", "jest", "SF:src/b.py\nDA:1,2,abc\nDA:3,0\nend_of_record\n")
     for part in paths("plugins/checks/plugin.d/*.toml"):
-        for name, tool in tomllib.loads(part.read_text("utf-8"))["defaults"]["tools"].items():
-            for parser in tool.get("findings") or []:
-                yield seed("output", name, PRINTED if "pattern" in parser else json_output(parser))
+        for name, tool in tomllib.loads(part.read_text("utf-8"))["defaults"].get("tools", {}).items():
+            for parser in tool.get("findings", []):
+                fixtures = paths(f"plugins/checks/fixtures/{parser}.*txt")
+                yield from (seed("output", name, fixture.read_text("utf-8")) for fixture in fixtures)
+    # This one is read by every general parser.
+    yield from (seed("output", "project", file.read_text("utf-8")) for file in paths("plugins/checks/fixtures/*.txt"))
     for line in (ROOT / "plugins/learn/src/prompts.txt").read_text("utf-8").splitlines():
         yield seed("prompt", line[2:].replace("\\n", "\n"))
 

@@ -1,8 +1,8 @@
 //! What the tools of the checks plugin print and write, read with the parsers of its real manifest.
 
-use tenter_checks::{Job, Settings, Stage, problems_in_output, tail_of_output};
-use tenter_sdk::process::Output;
-use tenter_sdk::testing::FakeHost;
+use tenter_checks::{Printed, Settings, problems_in_output, tail_of_output};
+use tenter_sdk::files::read_text;
+use tenter_sdk::testing::{FakeHost, PROJECT};
 
 const SOURCES: [&str; 2] = ["a.go", "src/b.py"];
 const OUT: &str = "/tmp/scratch";
@@ -30,10 +30,12 @@ pub fn read_coverage(tool: &str, report: &str) {
     let read = |report: &str| {
         tenter_checks::read_coverage(
             &settings().languages["go"],
-            &source,
+            source.format,
+            source.unloaded,
             report,
             "",
             &SOURCES.map(String::from),
+            &read_text,
         )
         .expect("any report can be read")
     };
@@ -47,24 +49,14 @@ pub fn read_coverage(tool: &str, report: &str) {
 
 pub fn read_output(tool: &str, text: &str) {
     let Ok(tool) = settings().tool(tool) else { return };
-    let written = tool.findings.iter().filter_map(|parser| parser.file.as_ref());
-    written.fold(project(), |host, name| host.file(&format!("{OUT}/{name}"), text)).install();
-    let job = Job {
-        step: "lint".into(),
-        stage: Stage::Check,
-        timeout: None,
-        tools: Vec::new(),
-        folder: "src".into(),
-        files: SOURCES.map(String::from).into(),
-    };
-    let printed =
-        Output { status: Some(1), timed_out: false, stdout: text.into(), stderr: Vec::new(), duration_ms: 0 };
+    project().file(&format!("{OUT}/tests.json"), text).install();
+    let printed = Printed { text, stdout: text.as_bytes(), out: OUT, folder: "src", root: PROJECT, saw_deleted: &|_| false };
     let is_project_file = |path: &str| SOURCES.contains(&path) || path == "go.mod";
-    for problem in problems_in_output(&job, &tool, &printed, OUT).expect("any output can be read") {
-        let finding = problem.finding;
+    for problem in problems_in_output(settings(), &tool, &printed).expect("any output can be read") {
+        let finding = problem.finding();
         assert!(!finding.rule.is_empty(), "{finding:?}");
         assert!(finding.path.as_deref().is_none_or(is_project_file), "{finding:?}");
         assert!(finding.line.is_none_or(|line| line > 0 && finding.path.is_some()), "{finding:?}");
     }
-    tenter_fuzz::assert_words_are_in(&tail_of_output(&printed), text);
+    tenter_fuzz::assert_words_are_in(&tail_of_output(text), text);
 }

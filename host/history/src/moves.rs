@@ -174,7 +174,11 @@ impl Moves {
         }
         let mut resolutions = BTreeMap::new();
         for (path, change) in changes {
-            let versions = incoming.iter().map(|commit| git.version_in(commit, &path));
+            let versions = match self.committed.get(&path).is_some_and(|own| own.switched_since) {
+                // It is the session's own work that comes back, so the other side is the one that HEAD was on.
+                true => Vec::from_iter(change.old.clone()),
+                false => incoming.iter().map(|commit| git.version_in(commit, &path)).collect(),
+            };
             self.incoming.entry(path.clone()).or_default().extend(versions);
             resolutions.extend(resolved.contains(&path).then(|| (path.clone(), change)));
             self.brought.insert(path, Cause::Merged);

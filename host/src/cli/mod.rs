@@ -81,7 +81,7 @@ enum Command {
     Update(update::Arguments),
     /// Make this machine match the lock
     Sync(sync::Arguments),
-    /// Delete downloads and compiled code that nothing uses
+    /// Delete the downloads, compiled code and saved files that nothing uses
     Prune(prune::Arguments),
     /// Write, test, sign and publish plugins
     #[command(subcommand)]

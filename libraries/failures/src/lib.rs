@@ -104,8 +104,11 @@ pub fn steady(text: &str) -> String {
     for piece in text.split_whitespace() {
         let piece = piece.split_once("/tmp/").map_or(piece, |(start, _)| start);
         for word in piece.split_inclusive(|letter: char| !letter.is_alphanumeric() && letter != '_') {
-            let is_a_number = word.starts_with(|letter: char| letter.is_ascii_digit());
-            result += if is_a_number { "#" } else { word };
+            result += if is_unsteady(word.trim_end_matches(|letter: char| !letter.is_alphanumeric())) {
+                "#"
+            } else {
+                word
+            };
         }
         result.push(' ');
     }
@@ -113,6 +116,15 @@ pub fn steady(text: &str) -> String {
         result = result.replace("##", "#");
     }
     result
+}
+
+/// A number, a digest or a random name.
+fn is_unsteady(word: &str) -> bool {
+    let is_digit = |letter: char| letter.is_ascii_digit();
+    let digits_inside = word.trim_end_matches(is_digit).matches(is_digit).count();
+    let is_a_digest = word.chars().all(|letter| letter.is_ascii_hexdigit()) && word.contains(is_digit);
+    word.starts_with(is_digit)
+        || (word.len() >= 6 && (is_a_digest || (digits_inside > 1 && !word.contains('_'))))
 }
 
 /// Without colour codes, and with plain line endings.
@@ -163,6 +175,14 @@ mod tests {
         let before = "ok a\nsrc/x.c:10: error: bad at 0x7f12\n1 failed, 1 passed in 0.52s\n";
         let now = "ok a\nok error handling\nsrc/x.c:14: error: bad at 0x7fe0\n1 failed, 2 passed in 12s\n";
         assert_eq!(compare(before, now), Comparison::Same);
+    }
+
+    #[test]
+    fn digests_and_temp_folders_make_none_either() {
+        let line = |digest: &str, folder: &str| {
+            format!("Error: cannot open config-{digest}.mjs in /tmp/{folder}/x\n")
+        };
+        assert_eq!(compare(&line("c569f246e8", "abc"), &line("0abf77", "xyz")), Comparison::Same);
     }
 
     #[test]

@@ -54,7 +54,7 @@ pub fn judge(settings: &Settings, run: &Run, outcome: &Outcome) -> Result<Verdic
     } else {
         failing_alone(settings, run, outcome)?
     };
-    let before = at_start(settings, confirmed.as_ref().unwrap_or(run), outcome);
+    let before = all_at_start(settings, confirmed.as_ref().unwrap_or(run), outcome);
 
     let mut verdict = match &before {
         Ok(before) if outcome.problems.is_empty() => by_output(run, before, outcome),
@@ -69,8 +69,18 @@ pub fn judge(settings: &Settings, run: &Run, outcome: &Outcome) -> Result<Verdic
     if verdict.holds() && run.job.stage == Stage::Test && confirmed.is_none() && builds {
         forgive_flaky(run, &run.now(settings)?, outcome, &mut verdict);
     }
-    if let (Err(why), true) = (before, verdict.holds()) {
-        let message = format!("It is not known whether {} failed before this change too: {why}", run.title());
+    let doubt = match before {
+        Ok(before)
+            if outcome.names_a_test()
+                && (ended_early(run, &before)? || (before.has_failed() && before.problems.is_empty())) =>
+        {
+            Some("an earlier failure kept some tests from running".into())
+        }
+        Ok(_) => None,
+        Err(why) => Some(why.to_string()),
+    };
+    if let Some(why) = doubt.filter(|_| verdict.holds()) {
+        let message = format!("It is not known whether all that {} reports is new: {why}.", run.title());
         verdict.findings.push(Finding::note("old-or-new", message));
     }
     memory::keep_outcome(settings, run, Moment::Now, outcome)?;
@@ -106,6 +116,35 @@ fn fails_in(outcome: &Outcome, problem: &Problem) -> bool {
     outcome.problems.iter().any(|other| other.rule == problem.rule)
 }
 
+/// An old failure that ended the earlier run can have hidden the tests that fail now, so those are run by name.
+fn all_at_start(settings: &Settings, run: &Run, now: &Outcome) -> Result<Outcome> {
+    let mut before = at_start(settings, run, now)?;
+    let unseen =
+        now.problems.iter().filter(|problem| problem.kind == Kind::Test && !fails_in(&before, problem));
+    let mut by_name = Run { failed_names: unseen.map(|test| test.rule.clone()).collect(), ..run.clone() };
+    by_name.options.retain(|option| option != "without");
+    by_name.failed_names.retain(|name| is_a_plain_name(name));
+    if ended_early(run, &before)? && run.tool.has_option("only") && !by_name.failed_names.is_empty() {
+        let named = at_start(settings, &by_name.with("only"), now)?;
+        before.problems.extend(named.problems);
+        before.text = named.text;
+    }
+    Ok(before)
+}
+
+/// Whether it can stand in a regex as it is.
+pub fn is_a_plain_name(name: &str) -> bool {
+    name.chars().all(|letter| letter.is_alphanumeric() || letter == '_')
+}
+
+fn ended_early(run: &Run, outcome: &Outcome) -> Result<bool> {
+    // A build that fails runs no tests.
+    let does_not_build = run.job.stage != Stage::Check
+        && !outcome.names_a_test()
+        && outcome.problems.iter().any(|problem| problem.kind == Kind::Other);
+    Ok(outcome.has_failed() && (does_not_build || matches(run.tool.aborts.as_deref(), &outcome.text)?))
+}
+
 fn at_start(settings: &Settings, run: &Run, now: &Outcome) -> Result<Outcome> {
     let is_in_a_new_file = |problem: &Problem| {
         problem.path.as_ref().is_some_and(|path| snapshots::name_at_start(path) == Ok(None))
@@ -132,7 +171,7 @@ fn by_output(run: &Run, before: &Outcome, now: &Outcome) -> Verdict {
         Comparison::Worse(lines) => {
             let lines = lines[..lines.len().min(NEW_LINES_SHOWN)].join("\n");
             Finding::error(
-                run.rule(),
+                run.tool.rule(),
                 format!("{title} failed before this change too, but this is new:\n{lines}"),
             )
             .into()
@@ -224,11 +263,7 @@ fn by_problems(settings: &Settings, run: &Run, before: &Outcome, now: &Outcome) 
             run.title()
         )));
     }
-    // A build that fails runs no tests.
-    let does_not_build = run.job.stage != Stage::Check
-        && others.iter().any(|problem| problem.kind == Kind::Other)
-        && tests.is_empty();
-    let was_cut_short = new.is_empty() && (does_not_build || matches(run.tool.aborts.as_deref(), &now.text)?);
+    let was_cut_short = new.is_empty() && ended_early(run, now)?;
     Ok(Verdict { findings, old_tests: tests.iter().map(|test| test.rule.clone()).collect(), was_cut_short })
 }
 

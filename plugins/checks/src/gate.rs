@@ -113,7 +113,7 @@ fn conclude<'a>(
 fn with_cause(mut finding: Finding, run: &Run, outcome: &Outcome) -> Finding {
     let pattern = run.tool.missing.as_deref().and_then(|pattern| crate::settings::regex(pattern).ok());
     let line = pattern.and_then(|pattern| outcome.text.lines().find(|line| pattern.is_match(line)));
-    if let Some(line) = line.filter(|_| run.tool.name.starts_with("project.")) {
+    if let Some(line) = line.filter(|_| run.tool.is_recorded()) {
         finding.message = format!(
             "{} lacks something that it needs: {}",
             run.title(),

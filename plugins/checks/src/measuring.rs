@@ -265,7 +265,7 @@ impl<'a> Measuring<'a> {
 /// The files that a job's tests should cover. Those of a project nested in its folder are not among them.
 fn sources(settings: &Settings, language: &Language, run: &Run) -> Result<Vec<String>> {
     let job = run.job;
-    let step = language.steps.get(&job.step).filter(|_| !run.tool.name.starts_with("project."));
+    let step = language.steps.get(&job.step).filter(|_| !run.tool.is_recorded());
     let tools = step.map(|step| plan::step_tools(settings, step)).transpose()?.unwrap_or_default();
     let patterns = language.unmeasured_files.iter().chain([&settings.patterns.unmeasured_folders]);
     let unmeasured = patterns.map(|pattern| regex(pattern)).collect::<Result<Vec<_>>>()?;

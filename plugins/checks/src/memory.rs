@@ -14,6 +14,7 @@ use crate::folders::working;
 use crate::plan::Job;
 use crate::running::{Outcome, Run};
 use crate::settings::Settings;
+use crate::tools::Tool;
 
 /// A result also depends on what no fingerprint shows, such as a database, which a failure is more often about.
 const PASS_KEPT_FOR: Duration = Duration::from_secs(24 * 60 * 60);
@@ -88,7 +89,8 @@ fn verdict_slot(settings: &Settings, job: &Job) -> Result<Slot> {
         snapshots::fingerprint(Moment::Start, &job.inputs)?,
         snapshots::fingerprint(Moment::Now, &job.inputs)?,
     ];
-    Ok(Slot::new(settings, job, ("verdict", trees, event::session().is_some())))
+    let files = job.tools.iter().any(Tool::works_on_files).then_some(&job.files);
+    Ok(Slot::new(settings, job, ("verdict", trees, files, event::session().is_some())))
 }
 
 pub fn verdict(settings: &Settings, job: &Job) -> Result<Option<Vec<Finding>>> {
@@ -99,10 +101,8 @@ pub fn verdict(settings: &Settings, job: &Job) -> Result<Option<Vec<Finding>>> {
             .unwrap_or(Level::Error);
         Finding { level, rule, message, path, line, fix }
     };
-    let stored: Option<(Vec<String>, Vec<StoredFinding>)> = verdict_slot(settings, job)?.get();
-    Ok(stored
-        .filter(|(files, _)| *files == job.files)
-        .map(|(_, findings)| findings.into_iter().map(finding).collect()))
+    let stored: Option<Vec<StoredFinding>> = verdict_slot(settings, job)?.get();
+    Ok(stored.map(|findings| findings.into_iter().map(finding).collect()))
 }
 
 pub fn keep_verdict(settings: &Settings, job: &Job, findings: &[Finding]) -> Result<()> {
@@ -110,7 +110,7 @@ pub fn keep_verdict(settings: &Settings, job: &Job, findings: &[Finding]) -> Res
         StoredFinding(level as u8, rule, message, path, line, fix)
     });
     let is_failure = findings.iter().any(|finding| finding.level != Level::Note);
-    verdict_slot(settings, job)?.set((&job.files, stored.collect::<Vec<_>>()), is_failure);
+    verdict_slot(settings, job)?.set(stored.collect::<Vec<_>>(), is_failure);
     Ok(())
 }
 

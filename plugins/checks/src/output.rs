@@ -67,7 +67,7 @@ pub fn problems(settings: &Settings, tool: &Tool, printed: &Printed) -> Result<V
         let mut found = parse(&parser, printed)?;
         for problem in &mut found {
             if problem.rule.is_empty() {
-                problem.rule.clone_from(if tool.findings.is_some() { &tool.name } else { &parser.name });
+                problem.rule = if tool.findings.is_some() { tool.rule() } else { &parser.name }.into();
             }
             place_in_project(problem, printed);
         }

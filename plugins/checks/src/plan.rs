@@ -67,7 +67,10 @@ pub fn jobs<'a>(
                 let root = workspaces.entry(folder.clone()).or_insert_with(|| workspace(command, &folder));
                 folder = String::clone(root);
             }
-            if moment == Moment::Gate && recorded::replaces(settings, language, name, &folder) {
+            let lacks_code = tools.first().is_some_and(|tool| tool.takes("roots"))
+                && !changed.iter().any(|file| language.is_source(&file.path));
+            if lacks_code || (moment == Moment::Gate && recorded::replaces(settings, language, name, &folder))
+            {
                 continue;
             }
             let (step, stage, timeout, inputs) =

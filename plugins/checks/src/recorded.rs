@@ -9,7 +9,7 @@ use tenter_sdk::{Result, process};
 use crate::folders::{ancestors, contains, parent, working};
 use crate::plan::{self, Job};
 use crate::settings::{Language, Settings, Stage, unknown};
-use crate::tools::Tool;
+use crate::tools::{RECORDED_PREFIX, Tool};
 
 #[derive(Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -73,8 +73,10 @@ impl Recorded {
         // What it inherits about a runner comes first, and any command can lack a program.
         let general = settings.tool("project")?;
         tool.missing = Some(tool.missing.into_iter().chain(general.missing).collect::<Vec<_>>().join("|"));
-        (tool.name, tool.label) =
-            (format!("project.{name}"), format!("`{}`", line.trim_end_matches(" --").replace(',', " ")));
+        (tool.name, tool.label) = (
+            format!("{RECORDED_PREFIX}{name}"),
+            format!("`{}`", line.trim_end_matches(" --").replace(',', " ")),
+        );
         Ok(tool)
     }
 }
@@ -91,7 +93,7 @@ pub fn replaces(settings: &Settings, language: &Language, step: &str, folder: &s
         recorded.enabled != Some(false)
             && recorded.replaces.contains(&wanted)
             && ancestors(folder).take(reach).any(|place| place == recorded.folder())
-            && process::locate(&format!("project.{name}"), working(recorded.folder()))
+            && process::locate(&format!("{RECORDED_PREFIX}{name}"), working(recorded.folder()))
                 .is_ok_and(|program| program.is_some())
     })
 }

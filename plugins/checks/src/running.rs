@@ -31,7 +31,7 @@ pub struct Run<'a> {
     pub files: Vec<String>,
     /// The test files that `select` or `skip` is about.
     pub tests: Vec<String>,
-    /// The tests that `without` leaves out.
+    /// The tests that `only` or `without` is about.
     pub failed_names: Vec<String>,
 }
 
@@ -364,7 +364,7 @@ impl<'a> Run<'a> {
         let (title, tail) = (self.title(), output::tail(&outcome.text));
         match outcome.ending {
             Ending::Failed(Some(status)) => {
-                Finding::error(self.rule(), format!("{title} failed with status {status}.{tail}"))
+                Finding::error(self.tool.rule(), format!("{title} failed with status {status}.{tail}"))
             }
             Ending::TimedOut => {
                 let message = format!("{title} timed out after {} s.", outcome.milliseconds / 1000);
@@ -373,10 +373,6 @@ impl<'a> Run<'a> {
             }
             _ => Finding::error("crash", format!("{title} crashed: a signal ended it.{tail}")),
         }
-    }
-
-    pub fn rule(&self) -> &str {
-        self.tool.name.trim_start_matches("project.")
     }
 }
 

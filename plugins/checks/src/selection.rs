@@ -1,9 +1,9 @@
 //! Guesses which test files a change affects, so that those can run first. A wrong guess only costs time.
 
 use std::cmp::Reverse;
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 
-use tenter_sdk::{Result, changes};
+use tenter_sdk::{Result, changes, snapshots};
 
 use crate::folders::{contains, parent, stem, text_of};
 use crate::plan::Job;
@@ -61,12 +61,16 @@ fn subject(test: &str) -> &str {
     stem(test).trim_start_matches("test_").trim_end_matches("_test").trim_matches('_')
 }
 
-/// The test files that most often name the definitions around the changed lines.
+/// The test files that most often name the definitions around the changed lines, or those that are gone.
 fn mentioning<'a>(tests: &[&'a String], sources: &[&String]) -> Result<Vec<&'a String>> {
     let (definition, mut names) = (regex(DEFINITION)?, BTreeSet::new());
+    let name_in = |line: &str| Some(definition.captures(line)?.get(1)?.as_str().to_owned());
     for path in sources {
         let text = text_of(path);
         let lines: Vec<_> = text.lines().collect();
+        let before = snapshots::text_at_start(path).ok().flatten().unwrap_or_default();
+        let kept: HashSet<_> = lines.iter().collect();
+        names.extend(before.lines().filter(|line| !kept.contains(line)).filter_map(name_in));
         for range in changes::lines(path)? {
             // Each line above that is indented less opens something that holds the change.
             let mut indent = usize::MAX;
@@ -74,9 +78,7 @@ fn mentioning<'a>(tests: &[&'a String], sources: &[&String]) -> Result<Vec<&'a S
                 let own = line.len() - line.trim_start().len();
                 if own < indent && !line.trim_start().starts_with([')', '}', ']']) {
                     indent = own;
-                    names.extend(
-                        definition.captures(line).and_then(|groups| Some(groups.get(1)?.as_str().to_owned())),
-                    );
+                    names.extend(name_in(line));
                 }
             }
         }

@@ -182,8 +182,7 @@ fn habits_key(run: &Run) -> String {
 
 /// None if there is nothing to gain, or the runner cannot leave tests out.
 fn without_old_failures<'a>(run: &Run<'a>, verdict: &Verdict) -> Option<Run<'a>> {
-    let is_a_name = |name: &&String| name.chars().all(|letter| letter.is_alphanumeric() || letter == '_');
     let mut next = if run.has("without") { run.clone() } else { run.clone().with("without") };
-    next.failed_names.extend(verdict.old_tests.iter().filter(is_a_name).cloned());
+    next.failed_names.extend(verdict.old_tests.iter().filter(|name| blame::is_a_plain_name(name)).cloned());
     (verdict.was_cut_short && next.has("without") && next.failed_names != run.failed_names).then_some(next)
 }

@@ -15,6 +15,9 @@ const HOSTS_KEYS: [&str; 7] = ["like", "on", "search", "pass-env", "writes", "ne
 /// As for the host, their entries add up along `like`.
 const MERGED_KEYS: [&str; 4] = ["env", "options", "leading-options", "slot-types"];
 
+/// Starts the name under which the host grants a recorded command.
+pub const RECORDED_PREFIX: &str = "project.";
+
 /// File names or globs, each with a pattern that its content must match.
 pub type Signs = BTreeMap<String, String>;
 
@@ -205,6 +208,15 @@ impl Settings {
 }
 
 impl Tool {
+    /// For a finding that has no rule of its own.
+    pub fn rule(&self) -> &str {
+        self.name.trim_start_matches(RECORDED_PREFIX)
+    }
+
+    pub fn is_recorded(&self) -> bool {
+        self.name.starts_with(RECORDED_PREFIX)
+    }
+
     pub fn has_option(&self, name: &str) -> bool {
         (self.options.contains_key(name) || self.leading_options.contains_key(name))
             && !self.without_options.iter().any(|dropped| dropped == name)

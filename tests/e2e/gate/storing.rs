@@ -59,7 +59,7 @@ fn a_formatter_on_a_full_disk_loses_no_line() {
     scratch.write("ruff.toml", "");
     scratch.write("../untidy.py", &untidy);
     fs::create_dir(scratch.path("small")).unwrap();
-    let on_a_full_disk = "mount -t tmpfs -o size=64k none small && cp ../untidy.py small && tenter hook && cmp ../untidy.py small/untidy.py";
+    let on_a_full_disk = "mount -t tmpfs -o size=52k none small && cp ../untidy.py small && tenter hook && cmp ../untidy.py small/untidy.py";
     let input = json!({ "file_path": scratch.path("small/untidy.py"), "content": "" });
     let event = scratch
         .payload("PostToolUse", json!({ "tool_name": "Write", "tool_input": input, "tool_response": {} }));

@@ -93,3 +93,19 @@ fn an_old_panic_does_not_hide_a_new_failure_after_it() {
     scratch.write("calc/add.go", ADD.replace("a + b", "b+a"));
     scratch.stop().is("block").says("calc/add.go: [gofmt-formatted] The file is not formatted");
 }
+
+#[test]
+fn fixing_a_panic_is_not_blamed_for_the_old_failure_that_it_hid() {
+    if !have(&["go"]) {
+        return;
+    }
+    let scratch = project();
+    scratch.write("calc/add.go", ADD.replace("return a + b", "panic(a + b)"));
+    scratch.write(
+        "calc/later_test.go",
+        test_of("Add", 0).replace("TestAdd", "TestLater").replace("Add(3, 2)", "1"),
+    );
+    scratch.prompt("Go.");
+    scratch.in_shell_call(|| scratch.write("calc/add.go", ADD));
+    scratch.stop().is("pass").says("`TestLater` failed before this change");
+}

@@ -145,8 +145,8 @@ fn a_tool_that_the_project_has_not_adopted_only_advises() {
     scratch.stop().is("block").says("a.py:1").says("SyntaxError");
 
     scratch.configure("[settings.checks]\nuse = [\"ruff\"]\n");
-    scratch.write("a.py", "import re\n");
-    scratch.stop().is("block").says("F401");
+    scratch.write("a.py", "print(nope)\n");
+    scratch.stop().is("block").says("F821");
 }
 
 #[test]

@@ -58,10 +58,6 @@ PATTERNS = {
     r"(?i)^git\s+(push|pull)( -f)?$": "git push",
     r"\Qa.b\E[[:alpha:]&-]{1,2}\x{e9}\040\>{": "a.bcé >{",
 }
-PRINTED = (
-    "src/b.py:3:1: error: wrong [rule]\nsrc/b.py(3,1): error TS1: wrong\nerror[E1]: wrong\n --> src/b.py:3:1\n"
-    "--- FAIL: TestA (0s)\n    /project/a.go:1: wrong\nFAILED src/b.py::test_a - wrong\n"
-)
 
 
 def seed(kind: str, *fields: str) -> bytes:
@@ -133,27 +129,6 @@ def agent_input() -> Iterator[bytes]:
     yield from (b"manifest\n" + path.read_bytes() for path in paths("plugins/*/plugin.toml"))
     for text in ("localhost:5000/a/b:1.0", "[::1]/a", f"docker.io/a@sha256:{'0' * 64}", "v1.2.3-rc.1_build.5"):
         yield seed("reference", text)
-
-
-def json_output(parser: dict[str, Any]) -> str:
-    """A document with one finding where this parser's JSON pointers look for it."""
-
-    def put(document: dict[str, Any], pointer: str, value: object) -> Any:
-        if not pointer:
-            return value
-        _, key, *rest = pointer.split("/")
-        document[key] = put(document.get(key, {}), "".join(f"/{name}" for name in rest), value)
-        return document
-
-    samples = {"path": "src/b.py", "line": 3, "rule": "a"}
-    values = {parser[name]: sample for name, sample in samples.items() if name in parser}
-    values |= dict.fromkeys(parser.get("message", []), "wrong\n  at b.py:3") | parser.get("only", {})
-    document: Any = {}
-    for pointer, value in values.items():
-        document = put(document, pointer, value)
-    for pointer in reversed(parser.get("each", [])):
-        document = put({}, pointer, [document])
-    return json.dumps(document)
 
 
 def plugin_input() -> Iterator[bytes]:

@@ -64,6 +64,9 @@ def try_checkout(root: Path, tenter: Path, plan: Plan, wanted: list[str]) -> Res
             raise BenchmarkError("found no two functions to work on; name them in the plan") from error
         say(f"{root.name}: {first} and {second}")
         start = checkout.commit()
+        # This also warms the caches, for both sides alike.
+        if plan.own and "correct fix" in (wanted or ["correct fix"]):
+            checkout.succeed("sh", "-c", plan.own)
         for turn in turns.script(files, first, second):
             if not wanted or turn.name in wanted:
                 try_turn(checkout, start, turn, plan, result)

@@ -47,8 +47,8 @@ export function runAll(commands: readonly (Options & { name: string })[]): (Outp
 export const run = (name: string, options: Options = {}): Output => only(runAll([{ ...options, name }]));
 
 /**
- * As {@link run}, for a program that rewrites the changed files. Unless it exits with 0 or a status in `options.ok`,
- * and with room left on the disk, those files are put back as they were.
+ * As {@link run}, for a program that rewrites the changed files. They are put back as they were if it fills the
+ * disk, if its status is neither 0 nor in `options.ok`, or if it is in `options.ok` and a file was cut short.
  */
 export function runFixer(name: string, options: FixerOptions = {}): Output {
   return toOutput(attempt(() => host.runFixer(toRequest(name, options), options.ok ?? [])));

@@ -203,7 +203,7 @@ fn a_component_from_any_toolchain_gets_the_manifest_and_its_parts() {
 fn a_file_that_is_no_plugin_is_called_what_it_is() {
     let scratch = around_probe(MANIFEST);
     let mut newer = fs::read(scratch.path("probe.wasm")).unwrap();
-    let old = b"tenter:plugin/guard@1.0.0";
+    let old = b"tenter:plugin/guard@1.1.0";
     for start in memchr::memmem::find_iter(&newer.clone(), old) {
         newer[start..start + old.len()].copy_from_slice(b"tenter:plugin/guard@1.9.0");
     }

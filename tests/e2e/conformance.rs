@@ -250,3 +250,18 @@ fn a_failed_or_killed_install_leaves_nothing_that_counts_as_installed() {
     let left: Vec<_> = fs::read_dir(cache).unwrap().map(|entry| entry.unwrap().file_name()).collect();
     assert_eq!(left, [format!("{name}.lock").as_str()]);
 }
+
+#[test]
+fn a_plugin_whose_copy_of_the_sdk_is_for_the_first_wit_still_builds() {
+    let Some(scratch) = able_to_build("c") else { return };
+    scaffold(&scratch, "old", "c", "guard");
+    for file in fs::read_dir(scratch.path("old/sdk")).unwrap() {
+        let file = file.unwrap().path();
+        scratch.write(&file, scratch.read(&file).replace("@1.1.0", "@1.0.0"));
+    }
+    scratch.tenter(&["plugin", "test", "old"]).succeeds();
+    assert_eq!(
+        exports_of(&fs::read(scratch.path("old/dist/old.wasm")).unwrap()),
+        ["tenter:plugin/guard@1.0.0"]
+    );
+}

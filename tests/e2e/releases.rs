@@ -71,5 +71,13 @@ fn every_release_opens_with_nothing_lost() {
         release.tenter(&["learn"]).says("always use tabs");
         release.event("SessionStart", json!({ "source": "compact" })).says("always use tabs");
         release.event("Stop", json!({})).is("block").says("`false` exited").says("(2 of 3)");
+        // The session's own copies of uncommitted files have moved to the store.
+        assert_eq!(
+            release
+                .0
+                .run("grep", &["-rl", "no-ftp", "../home/.local/state/tenter/sessions", "--exclude=*.json"])
+                .stdout,
+            ""
+        );
     }
 }

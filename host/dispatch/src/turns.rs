@@ -25,7 +25,7 @@ fn record(occasion: &Occasion) -> Result<()> {
         (EventKind::SessionStart, _) if !event.in_subagent => ledger.begin_session(),
         (EventKind::Prompt, _) if !event.in_subagent => ledger.begin_turn(),
         (EventKind::BeforeTool, Some(reach)) => ledger.begin_call(reach),
-        (EventKind::AfterTool | EventKind::CallFailed, Some(reach)) if !goes_on => ledger.end_call(reach),
+        (EventKind::AfterTool | EventKind::CallFailed, Some(reach)) => ledger.end_call(reach, goes_on),
         _ => Ok(()),
     }
 }

@@ -14,7 +14,7 @@ use tenter_core::error::{BestEffort, Context, Result};
 
 /// A file's time comes from a coarser clock.
 const SLACK: Duration = Duration::from_millis(10);
-/// For a call whose start was not reported.
+/// For a call whose start or end was not reported.
 const ASSUMED_LENGTH: Duration = Duration::from_secs(2);
 const KEPT_FOR: Duration = Duration::from_secs(24 * 60 * 60);
 const PAST: &str = "past";
@@ -29,10 +29,19 @@ pub enum Reach {
     Anything(String),
 }
 
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Phase {
+    Begins,
+    Ends,
+    /// It has returned, and works on in the background.
+    GoesOn,
+}
+
 #[derive(Serialize, Deserialize)]
 struct Mark {
     at: SystemTime,
-    ends: bool,
+    phase: Phase,
     reach: Reach,
 }
 
@@ -40,6 +49,7 @@ struct Call {
     reach: Reach,
     began: SystemTime,
     ended: Option<SystemTime>,
+    in_background: bool,
 }
 
 pub(crate) struct CallLog {
@@ -51,6 +61,8 @@ pub(crate) struct CallLog {
 pub(crate) struct Calls {
     own: Vec<Call>,
     others: Vec<Call>,
+    /// The log cannot be written, so any call may have been made.
+    are_lost: bool,
 }
 
 impl CallLog {
@@ -58,8 +70,8 @@ impl CallLog {
         !self.file.exists()
     }
 
-    pub(crate) fn append(&self, reach: Reach, ends: bool) -> Result<()> {
-        let mut line = serde_json::to_vec(&Mark { at: SystemTime::now(), ends, reach })
+    pub(crate) fn append(&self, reach: Reach, phase: Phase) -> Result<()> {
+        let mut line = serde_json::to_vec(&Mark { at: SystemTime::now(), phase, reach })
             .context("cannot encode a call")?;
         line.push(b'\n');
         if self.is_empty() {
@@ -68,6 +80,12 @@ impl CallLog {
         let file = File::options().create(true).append(true).mode(0o600).open(&self.file);
         file.and_then(|mut file| file.write_all(&line))
             .context(format_args!("cannot write {}", self.file.display()))
+    }
+
+    /// Whether an empty log means that there was no call. A full disk still has room for an empty file.
+    pub(crate) fn can_be_written(&self) -> bool {
+        disk::create_private_folder(self.folder()).is_ok()
+            && tempfile::tempfile_in(self.folder()).and_then(|mut file| file.write_all(b"\n")).is_ok()
     }
 
     fn folder(&self) -> &Path {
@@ -104,24 +122,23 @@ impl CallLog {
                 );
             }
         }
-        Calls { own: calls_in(&self.file), others }
+        let own = calls_in(&self.file);
+        Calls { are_lost: (own.is_empty() && !self.is_empty()) || !self.can_be_written(), own, others }
     }
 }
 
 fn calls_in(file: &Path) -> Vec<Call> {
     let mut calls: Vec<Call> = Vec::new();
     let text = disk::read_text(file).ok().flatten().unwrap_or_default();
-    for Mark { at, ends, reach } in text.lines().filter_map(|line| serde_json::from_str(line).ok()) {
-        let open =
-            ends.then(|| calls.iter_mut().rev().find(|call| call.ended.is_none() && call.reach == reach));
-        match open {
-            Some(Some(call)) => call.ended = Some(at),
-            Some(None) => calls.push(Call {
-                reach,
-                began: at.checked_sub(ASSUMED_LENGTH).unwrap_or(at),
-                ended: Some(at),
-            }),
-            None => calls.push(Call { reach, began: at, ended: None }),
+    for Mark { at, phase, reach } in text.lines().filter_map(|line| serde_json::from_str(line).ok()) {
+        let (ended, in_background) = ((phase == Phase::Ends).then_some(at), phase == Phase::GoesOn);
+        let is_open = |call: &&mut Call| call.ended.is_none() && !call.in_background && call.reach == reach;
+        match calls.iter_mut().rfind(is_open).filter(|_| phase != Phase::Begins) {
+            Some(call) => (call.ended, call.in_background) = (ended, in_background),
+            None => {
+                let began = at.checked_sub(ASSUMED_LENGTH).filter(|_| phase != Phase::Begins).unwrap_or(at);
+                calls.push(Call { reach, began, ended, in_background });
+            }
         }
     }
     calls
@@ -139,11 +156,16 @@ impl Call {
     fn ran_at(&self, time: SystemTime) -> bool {
         time + SLACK >= self.began && self.ended.is_none_or(|ended| time <= ended)
     }
+
+    /// A call that the user refuses has no reported end, and writes nothing.
+    fn was_over_at(&self, time: SystemTime) -> bool {
+        self.ended.or((!self.in_background).then_some(self.began + ASSUMED_LENGTH)).is_some_and(|end| end < time)
+    }
 }
 
 impl Calls {
     pub(crate) fn are_none(&self) -> bool {
-        self.own.is_empty()
+        self.own.is_empty() && !self.are_lost
     }
 
     pub(crate) fn name(&self, path: &str) -> bool {
@@ -151,7 +173,7 @@ impl Calls {
     }
 
     pub(crate) fn could_write(&self, path: &str) -> bool {
-        self.name(path) || self.own.iter().any(Call::reaches_anything)
+        self.are_lost || self.name(path) || self.own.iter().any(Call::reaches_anything)
     }
 
     /// Whether a call that could write anything was under way.
@@ -160,16 +182,13 @@ impl Calls {
     }
 
     pub(crate) fn were_over_at(&self, time: SystemTime) -> bool {
-        // An edit that the user refuses has no reported end, and writes nothing.
-        let end =
-            |call: &Call| call.ended.or((!call.reaches_anything()).then_some(call.began + ASSUMED_LENGTH));
-        self.own.iter().all(|call| end(call).is_some_and(|end| end < time))
+        self.own.iter().all(|call| call.was_over_at(time))
     }
 
     /// Whether another session changed the file at this time, as far as the calls show.
     pub(crate) fn point_elsewhere(&self, path: &str, time: SystemTime) -> bool {
         let mut then = self.others.iter().filter(|call| call.ran_at(time));
         !self.name(path)
-            && then.any(|call| call.names(path) || (call.reaches_anything() && !self.ran_at(time)))
+            && then.any(|call| (call.names(path) && !call.was_over_at(time)) || (call.reaches_anything() && !self.ran_at(time)))
     }
 }

@@ -7,6 +7,7 @@ use std::path::Path;
 use serde::Deserialize;
 use tenter_core::digest::Digest;
 use tenter_core::disk;
+use tenter_core::error::BestEffort;
 use tenter_core::project::Project;
 
 use crate::git::Git;
@@ -14,6 +15,8 @@ use crate::moves::REFLOG_ENTRIES;
 use crate::snapshot::{BOOKMARK_ENTRIES, Position, Snapshot, Stamped};
 use crate::store::Store;
 use crate::version::{Mode, Source, Version, blob_id};
+
+const FILE: &str = "baseline.json";
 
 #[derive(Deserialize)]
 struct Baseline {
@@ -34,7 +37,7 @@ struct SetAside {
 }
 
 pub(crate) fn starting_point(folder: &Path, project: &Project, store: &Store) -> Option<Snapshot> {
-    let baseline: Baseline = disk::read_record(&folder.join("baseline.json"))?;
+    let baseline: Baseline = disk::read_record(&folder.join(FILE))?;
     let mut snapshot = Snapshot::default();
     let mut head = baseline.head.unwrap_or_default();
     if let Ok(git) = Git::of(project) {
@@ -59,4 +62,13 @@ pub(crate) fn starting_point(folder: &Path, project: &Project, store: &Store) ->
         snapshot.uncommitted.insert(path, version.map(|version| Stamped { version, stamp: String::new() }));
     }
     Some(snapshot)
+}
+
+/// Once the ledger has taken them over.
+pub(crate) fn delete_copies(folder: &Path) {
+    let Some(baseline) = disk::read_record::<Baseline>(&folder.join(FILE)) else { return };
+    let copies = baseline.not_the_agents.values().filter_map(|file| Some(file.digest?.hex()));
+    for name in copies.chain([FILE.into()]) {
+        std::fs::remove_file(folder.join(name)).or_trace("delete a session's own copy of a file");
+    }
 }

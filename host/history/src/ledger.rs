@@ -16,7 +16,7 @@ use tenter_core::project::Project;
 use tenter_core::session::Session;
 use tenter_core::{disk, locks};
 
-use crate::calls::{CallLog, Calls, Reach};
+use crate::calls::{CallLog, Calls, Phase, Reach};
 use crate::change_set::ChangeSet;
 use crate::first_release;
 use crate::git::Git;
@@ -113,18 +113,18 @@ impl<'a> Ledger<'a> {
             }),
             false => Ok(()),
         };
-        self.log.append(reach, false).and(caught_up)
+        self.log.append(reach, Phase::Begins).and(caught_up)
     }
 
-    pub fn end_call(&self, reach: Reach) -> Result<()> {
-        self.log.append(reach, true)
+    pub fn end_call(&self, reach: Reach, goes_on: bool) -> Result<()> {
+        self.log.append(reach, if goes_on { Phase::GoesOn } else { Phase::Ends })
     }
 
     /// What the session has changed since the gate last passed.
     pub fn unchecked(&self) -> Result<ChangeSet> {
         let is_idle =
             |record: &Record| record.hears_prompts && record.unchecked.is_empty() && self.log.is_empty();
-        if self.stored().as_ref().is_some_and(is_idle) {
+        if self.stored().as_ref().is_some_and(is_idle) && self.log.can_be_written() {
             return Ok(ChangeSet::empty(self.project));
         }
         self.changes(|record| &record.unchecked)
@@ -207,6 +207,7 @@ impl<'a> Ledger<'a> {
             change(&mut record, &now)?;
             (record.last, record.taken) = (now, Some(taken));
             disk::write_record(&self.folder.join(FILE), &record)
+                .map(|()| first_release::delete_copies(&self.folder))
         };
         match self.lock() {
             Ok(lock) => locks::while_holding(&lock, work),

@@ -170,9 +170,14 @@ fn configure(
 
     let mut requested = requested_grants(manifest, &settings, &controls.tables, layers.catalog);
     requested.retain(|grant| handlers.iter().any(|(_, handler)| handler.on.contains(&grant.event)));
-    let (granted, mut pending): (Vec<_>, Vec<_>) = requested.into_iter().partition(|grant| {
-        layers.approves_all || approvals.iter().any(|given| given.allow_for(candidate, grant, layers.catalog))
-    });
+    let (mut granted, mut pending) = (Vec::new(), Vec::new());
+    for grant in requested {
+        match approvals.iter().find_map(|given| given.granted(candidate, &grant, layers.catalog)) {
+            _ if layers.approves_all => granted.push(grant),
+            Some(part) => granted.push(part),
+            None => pending.push(grant),
+        }
+    }
     let unapproved_events = pending.iter().map(|grant| grant.event).collect();
     if is_stranger {
         pending.extend(withheld_from_strangers(&granted, layers.catalog));

@@ -117,7 +117,7 @@ fn unapproved_defaults(
         let mut grants = layers.grants_for(&candidate.manifest)?;
         grants.retain(|grant| !(for_user && is_for_one_project(grant)));
         grants
-            .retain(|grant| !given.iter().any(|approvals| approvals.allow_for(&candidate, grant, &CATALOG)));
+            .retain(|grant| !given.iter().any(|approvals| approvals.granted(&candidate, grant, &CATALOG).is_some()));
         if !grants.is_empty() {
             defaults.push((candidate, grants));
         }

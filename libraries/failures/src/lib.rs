@@ -32,10 +32,15 @@ pub enum Comparison {
     Unclear,
 }
 
-pub fn compare(before: &str, now: &str) -> Comparison {
+/// `changed` are the files that the change has touched.
+pub fn compare(before: &str, now: &str, changed: &[String]) -> Comparison {
     // A program that prints nothing but its findings needs no word for them.
     let has_marks = now.lines().any(tells_of_failure);
-    let counts = |line: &&str| !line.trim().is_empty() && (!has_marks || tells_of_failure(line));
+    let is_about_a_file = |line: &str| {
+        let is_progress = line.contains('%') || words(line).any(is_pass_word);
+        !is_progress && changed.iter().any(|file| line.trim_start_matches("./").starts_with(file))
+    };
+    let counts = |line: &&str| !line.trim().is_empty() && (!has_marks || tells_of_failure(line) || is_about_a_file(line));
     let mut earlier: HashMap<String, Vec<u64>> = HashMap::new();
     for line in before.lines().filter(counts) {
         earlier.entry(steady(line)).or_default().push(failures_counted(line));
@@ -70,10 +75,12 @@ fn is_failure_word(word: &str) -> bool {
     FAILURE_WORDS.iter().any(|known| known.eq_ignore_ascii_case(word))
 }
 
+fn is_pass_word(word: &str) -> bool {
+    ["ok", "pass", "passed", "unchanged"].iter().any(|known| known.eq_ignore_ascii_case(word))
+}
+
 fn tells_of_failure(line: &str) -> bool {
-    let is_a_pass = words(line)
-        .next()
-        .is_some_and(|word| ["ok", "pass", "passed"].contains(&word.to_lowercase().as_str()));
+    let is_a_pass = words(line).next().is_some_and(is_pass_word);
     let first = line.split_whitespace().next().unwrap_or_default();
     let starts_with_a_place = first
         .split_once(':')
@@ -166,6 +173,10 @@ pub fn refused_path<'a>(text: &'a str, project: &str) -> Option<&'a str> {
 mod tests {
     use super::*;
 
+    fn compare(before: &str, now: &str) -> Comparison {
+        super::compare(before, now, &["new.py".into()])
+    }
+
     fn worse(lines: &[&str]) -> Comparison {
         Comparison::Worse(lines.iter().map(ToString::to_string).collect())
     }
@@ -191,6 +202,8 @@ mod tests {
         assert_eq!(compare("FAIL test_1\n", "FAIL test_2\n"), worse(&["FAIL test_2"]));
         assert_eq!(compare("a.txt:1:BAD\n", "a.txt:1:BAD\na.txt:5:BAD\n"), worse(&["a.txt:5:BAD"]));
         assert_eq!(compare("a.md\n", "a.md\nb.md\n"), worse(&["b.md"]));
+        let header = "new.py lacks a header";
+        assert_eq!(compare("Check failed\n", &format!("{header}\nnew.py .. [50%]\nCheck failed\n")), worse(&[header]));
     }
 
     #[test]

@@ -2,18 +2,22 @@
 
 use std::collections::BTreeSet;
 
-use tenter_failures::{Comparison, compare, refused_path, steady};
-use tenter_sdk::snapshots::{self, Moment};
-use tenter_sdk::{Finding, Level, Result, changes, paths};
+use tenter_failures::{Comparison, compare};
+use tenter_sdk::snapshots::Moment;
+use tenter_sdk::{Finding, Level, Result, changes};
 
+use crate::folders::file_name;
 use crate::output::{self, Kind, Problem};
+use crate::pairing::new_and_old;
 use crate::running::{Ending, Outcome, Run};
-use crate::settings::{Settings, Stage, matches};
-use crate::{dependencies, memory};
+use crate::settings::{Settings, Stage, regex};
+use crate::start::{self, ended_early};
+use crate::{hints, memory};
 
 /// More old failures than this are told as one.
 const NAMED_OLD_TESTS: usize = 5;
 const NEW_LINES_SHOWN: usize = 20;
+const OLD_LINES_SHOWN: usize = 5;
 
 #[derive(Default)]
 pub struct Verdict {
@@ -43,21 +47,12 @@ pub fn judge(settings: &Settings, run: &Run, outcome: &Outcome) -> Result<Verdic
         Ending::Failed(_) => {}
         _ => return Ok(Verdict::default()),
     }
-    let known = if compares(run) {
-        run.as_at_start()?.map(|earlier| memory::outcome_at_start(settings, &earlier)).transpose()?.flatten()
-    } else {
-        None
-    };
     // A few test files are quicker to repeat than a suite. If they fail alone as well, that was their retry.
-    let confirmed = if known.is_some_and(|known| known.has_failed()) {
-        None
-    } else {
-        failing_alone(settings, run, outcome)?
-    };
-    let before = all_at_start(settings, confirmed.as_ref().unwrap_or(run), outcome);
+    let confirmed = if start::is_known_to_fail(settings, run)? { None } else { failing_alone(settings, run, outcome)? };
+    let before = start::outcome(settings, confirmed.as_ref().unwrap_or(run), outcome);
 
     let mut verdict = match &before {
-        Ok(before) if outcome.problems.is_empty() => by_output(run, before, outcome),
+        Ok(before) if outcome.problems.is_empty() => by_output(run, before, outcome)?,
         Ok(before) => by_problems(settings, run, before, outcome)?,
         Err(_) if outcome.problems.is_empty() => run.failure(outcome).into(),
         Err(_) => Verdict {
@@ -65,6 +60,9 @@ pub fn judge(settings: &Settings, run: &Run, outcome: &Outcome) -> Result<Verdic
             ..Verdict::default()
         },
     };
+    if let (Ok(before), None, false) = (&before, &confirmed, verdict.holds() || outcome.problems.is_empty()) {
+        verdict.findings.extend(unparsed_failures(run, before, outcome)?);
+    }
     let builds = outcome.names_a_test() || outcome.problems.is_empty();
     if verdict.holds() && run.job.stage == Stage::Test && confirmed.is_none() && builds {
         forgive_flaky(run, &run.now(settings)?, outcome, &mut verdict);
@@ -84,12 +82,8 @@ pub fn judge(settings: &Settings, run: &Run, outcome: &Outcome) -> Result<Verdic
         verdict.findings.push(Finding::note("old-or-new", message));
     }
     memory::keep_outcome(settings, run, Moment::Now, outcome)?;
-    explain(settings, run, outcome, &mut verdict)?;
+    hints::add(settings, run, outcome, &mut verdict.findings)?;
     Ok(verdict)
-}
-
-fn compares(run: &Run) -> bool {
-    snapshots::has_start() && !run.job.holds_old_failures
 }
 
 /// The run of only the failing test files, if all of the failures come again in it.
@@ -109,132 +103,46 @@ fn failing_alone<'a>(settings: &Settings, run: &Run<'a>, outcome: &Outcome) -> R
     }
     let alone = run.selecting(settings, files.into_iter().collect())?;
     let again = alone.now(settings)?;
-    Ok(Some(alone).filter(|_| outcome.problems.iter().all(|problem| fails_in(&again, problem))))
+    Ok(Some(alone).filter(|_| outcome.problems.iter().all(|problem| again.has_failure_of(problem))))
 }
 
-fn fails_in(outcome: &Outcome, problem: &Problem) -> bool {
-    outcome.problems.iter().any(|other| other.rule == problem.rule)
+fn worse(run: &Run, lines: &[String]) -> Finding {
+    let lines = lines[..lines.len().min(NEW_LINES_SHOWN)].join("\n");
+    Finding::error(run.tool.rule(), format!("{} failed before this change too, but this is new:\n{lines}", run.title()))
 }
 
-/// An old failure that ended the earlier run can have hidden the tests that fail now, so those are run by name.
-fn all_at_start(settings: &Settings, run: &Run, now: &Outcome) -> Result<Outcome> {
-    let mut before = at_start(settings, run, now)?;
-    let unseen =
-        now.problems.iter().filter(|problem| problem.kind == Kind::Test && !fails_in(&before, problem));
-    let mut by_name = Run { failed_names: unseen.map(|test| test.rule.clone()).collect(), ..run.clone() };
-    by_name.options.retain(|option| option != "without");
-    by_name.failed_names.retain(|name| is_a_plain_name(name));
-    if ended_early(run, &before)? && run.tool.has_option("only") && !by_name.failed_names.is_empty() {
-        let named = at_start(settings, &by_name.with("only"), now)?;
-        before.problems.extend(named.problems);
-        before.text = named.text;
-    }
-    Ok(before)
-}
-
-/// Whether it can stand in a regex as it is.
-pub fn is_a_plain_name(name: &str) -> bool {
-    name.chars().all(|letter| letter.is_alphanumeric() || letter == '_')
-}
-
-fn ended_early(run: &Run, outcome: &Outcome) -> Result<bool> {
-    // A build that fails runs no tests.
-    let does_not_build = run.job.stage != Stage::Check
-        && !outcome.names_a_test()
-        && outcome.problems.iter().any(|problem| problem.kind == Kind::Other);
-    Ok(outcome.has_failed() && (does_not_build || matches(run.tool.aborts.as_deref(), &outcome.text)?))
-}
-
-fn at_start(settings: &Settings, run: &Run, now: &Outcome) -> Result<Outcome> {
-    let is_in_a_new_file = |problem: &Problem| {
-        problem.path.as_ref().is_some_and(|path| snapshots::name_at_start(path) == Ok(None))
-    };
-    let is_surely_new = !now.problems.is_empty() && now.problems.iter().all(is_in_a_new_file);
-    let Some(run) = run.as_at_start()?.filter(|_| compares(run) && !is_surely_new) else {
-        return Ok(Outcome::default());
-    };
-    if let Some(known) = memory::outcome_at_start(settings, &run)? {
-        return Ok(known);
-    }
-    let outcome = run.aside(settings, Moment::Start)?;
-    if outcome.ending == Ending::TimedOut {
-        return Err("the time ran out".into());
-    }
-    memory::keep_outcome(settings, &run, Moment::Start, &outcome)?;
-    Ok(outcome)
-}
-
-fn by_output(run: &Run, before: &Outcome, now: &Outcome) -> Verdict {
+fn by_output(run: &Run, before: &Outcome, now: &Outcome) -> Result<Verdict> {
     let title = run.title();
-    match compare(&before.text, &now.text) {
-        _ if !before.has_failed() => run.failure(now).into(),
-        Comparison::Worse(lines) => {
-            let lines = lines[..lines.len().min(NEW_LINES_SHOWN)].join("\n");
-            Finding::error(
-                run.tool.rule(),
-                format!("{title} failed before this change too, but this is new:\n{lines}"),
-            )
-            .into()
+    // A known runner that names no test has run none.
+    let may_have_run = run.tool.findings.is_none() && !ended_early(run, now)? && !now.text.contains("Traceback");
+    let finding = match compare(&before.text, &now.text, &changes::paths()?) {
+        _ if !before.has_failed() => run.failure(now),
+        Comparison::Worse(lines) => worse(run, &lines),
+        Comparison::Same if may_have_run => {
+            let message = "failed in the same way before this change, so it holds nothing. If it stops at that failure, the rest is unchecked.";
+            Finding::note("old-failure", format!("{title} {message}"))
         }
         Comparison::Same | Comparison::Unclear => {
-            let message = format!(
-                "{title} failed before this change too, and its output does not show whether anything else fails now.{}",
-                output::tail(&now.text)
-                    .lines()
-                    .rev()
-                    .take(5)
-                    .fold(String::new(), |rest, line| format!("\n{line}{rest}"))
-                    .trim_end()
-            );
-            Finding::skipped("old-or-new", message).into()
+            let tail = output::tail(&now.text);
+            let last_lines = tail.rmatch_indices('\n').nth(OLD_LINES_SHOWN - 1).map_or(tail.as_str(), |(start, _)| &tail[start..]);
+            let message = "failed before this change too, and its output does not show whether anything else fails now.";
+            Finding::skipped("old-or-new", format!("{title} {message}{last_lines}"))
         }
-    }
+    };
+    Ok(finding.into())
 }
 
-/// Pairs each problem with an old one where it can, by the surest signs first. Gives those left over, and the others.
-fn new_and_old<'a>(before: &[Problem], now: &'a [Problem]) -> Result<(Vec<&'a Problem>, Vec<&'a Problem>)> {
-    let mut unpaired = Vec::new();
-    for problem in now {
-        let earlier = problem.path.as_deref().map(snapshots::name_at_start).transpose()?;
-        let lines = problem
-            .path
-            .as_deref()
-            .filter(|_| !before.is_empty())
-            .map(changes::lines)
-            .transpose()?
-            .unwrap_or_default();
-        let is_changed = lines.iter().any(|range| problem.line.is_some_and(|line| range.contains(line)));
-        let path = earlier.map(Option::unwrap_or_default);
-        unpaired.push((
-            is_changed,
-            Problem { path, message: steady(&problem.message), ..problem.clone() },
-            problem,
-        ));
-    }
-    // Of two alike, the one on a changed line is the new one.
-    unpaired.sort_by_key(|(is_changed, ..)| *is_changed);
-    let mut earlier: Vec<_> =
-        before.iter().map(|old| Problem { message: steady(&old.message), ..old.clone() }).collect();
-    let signs: [fn(&Problem, &Problem) -> bool; 3] = [
-        |old, new| old.path == new.path && (new.kind == Kind::Test || old.message == new.message),
-        // A rename changes the message.
-        |old, new| {
-            old.path == new.path && old.line.is_some() && old.line == new.line && new.kind == Kind::Lint
-        },
-        // The path of a failed test can be that of a helper.
-        |_, new| new.kind == Kind::Test && new.path.as_deref() != Some(""),
-    ];
-    let mut old = Vec::new();
-    for is_alike in signs {
-        unpaired.retain(|(_, new, problem)| {
-            let partner = earlier.iter().position(|old| old.rule == new.rule && is_alike(old, new));
-            old.extend(partner.map(|index| earlier.swap_remove(index)).map(|_| *problem));
-            partner.is_none()
-        });
-    }
-    let mut new: Vec<_> = unpaired.into_iter().map(|(.., problem)| problem).collect();
-    new.sort_by_key(|problem| (problem.kind == Kind::Test, &problem.path, problem.line));
-    Ok((new, old))
+/// One command can run several suites, of which a parser knows only some.
+fn unparsed_failures(run: &Run, before: &Outcome, now: &Outcome) -> Result<Option<Finding>> {
+    let Comparison::Worse(mut lines) = compare(&before.text, &now.text, &[]) else { return Ok(None) };
+    let is_a_verdict = regex(r"^\W*(FAIL|not ok)\b|\(signal: \d+")?;
+    let is_parsed = |line: &str| {
+        let line = line.replace("::", ".");
+        now.problems.iter().any(|problem| line.contains(&problem.rule) || problem.path.as_ref().is_some_and(|path| line.contains(file_name(path))))
+    };
+    // Go sums up the failed tests of each package with such lines.
+    lines.retain(|line| is_a_verdict.is_match(line) && !is_parsed(line) && !line.starts_with("FAIL\t") && line.trim() != "FAIL");
+    Ok((!lines.is_empty()).then(|| worse(run, &lines)))
 }
 
 fn by_problems(settings: &Settings, run: &Run, before: &Outcome, now: &Outcome) -> Result<Verdict> {
@@ -274,7 +182,7 @@ fn forgive_flaky(run: &Run, again: &Outcome, first: &Outcome, verdict: &mut Verd
     }
     for finding in verdict.findings.iter_mut().filter(|finding| finding.level == Level::Error) {
         let name = match first.problems.iter().find(|problem| problem.rule == finding.rule) {
-            Some(problem) if problem.kind == Kind::Test && !fails_in(again, problem) => {
+            Some(problem) if problem.kind == Kind::Test && !again.has_failure_of(problem) => {
                 format!("The test `{}`", problem.rule)
             }
             None if again.ending == Ending::Passed => run.title(),
@@ -285,50 +193,3 @@ fn forgive_flaky(run: &Run, again: &Outcome, first: &Outcome, verdict: &mut Verd
     }
 }
 
-/// Adds a hint where the output shows that it applies.
-fn explain(settings: &Settings, run: &Run, outcome: &Outcome, verdict: &mut Verdict) -> Result<()> {
-    let project = paths::project();
-    let sandbox = |path: &str| {
-        let message = format!(
-            "{} could not write {path}: tenter's sandbox lets checks write only in the project and the temp folders.",
-            run.title()
-        );
-        Finding::skipped("sandbox", message)
-            .fix("The user can list its folder in tenter.toml, as `writable` under [plugins.checks].")
-    };
-    for finding in verdict.findings.iter_mut().filter(|finding| finding.level == Level::Error) {
-        if let Some(path) = refused_path(&finding.message, &project) {
-            *finding = sandbox(path);
-        } else if matches(Some(&settings.patterns.missing_variable), &finding.message)? {
-            finding.fix = Some(PASS_ENV_HINT.into());
-        }
-    }
-    if verdict.holds() {
-        return Ok(());
-    }
-    verdict.findings.extend(refused_path(&outcome.text, &project).map(sandbox));
-    if matches(Some(&settings.patterns.missing_variable), &outcome.text)? {
-        verdict.findings.push(
-            Finding::note("variables", format!("{} speaks of a missing variable.", run.title()))
-                .fix(PASS_ENV_HINT),
-        );
-    }
-    Ok(())
-}
-
-const PASS_ENV_HINT: &str = "Checks get few environment variables. If this one is set in the terminal, the user can \
-    list it in tenter.toml, as `pass-env` under [plugins.checks].";
-
-/// For a verdict that `was_cut_short`.
-pub fn rest_unchecked(settings: &Settings, run: &Run, outcome: &Outcome) -> Finding {
-    let lacks_a_package = ["ModuleNotFoundError", "Cannot find module", "Cannot find package"]
-        .iter()
-        .any(|text| outcome.text.contains(text));
-    let fix = lacks_a_package.then(|| {
-        dependencies::advice(settings, &run.tool, &run.job.folder)
-            .unwrap_or("Install the project's dependencies.".into())
-    });
-    let message =
-        format!("A failure from before this change keeps {} from checking everything.", run.title());
-    Finding { fix, ..Finding::skipped("old-failure", message) }
-}

@@ -12,6 +12,8 @@ use crate::tools::Tool;
 pub struct Dependencies {
     /// Globs for folders whose time changes when a package is installed. `{prefix}` is the one above the program's.
     installed: Vec<String>,
+    /// A folder of sources that only an editable install brings onto the import path.
+    editable: Option<String>,
     /// The first whose file is there is the project's.
     managers: Vec<Manager>,
 }
@@ -65,6 +67,14 @@ pub fn absent(settings: &Settings, tool: &Tool, folder: &str) -> Option<Finding>
         )
         .fix(advice),
     )
+}
+
+/// Whether an environment outside the project may lead a copy of it back to the project itself.
+pub fn may_lead_back(settings: &Settings, tool: &Tool, folder: &str) -> bool {
+    of(settings, tool).is_some_and(|Dependencies { installed, editable, .. }| {
+        let is_inside = |glob: &String| ancestors(folder).any(|place| !matching(place, glob).is_empty());
+        editable.as_ref().is_some_and(|sources| !matching(folder, sources).is_empty()) && !installed.iter().any(is_inside)
+    })
 }
 
 pub fn advice(settings: &Settings, tool: &Tool, folder: &str) -> Option<String> {

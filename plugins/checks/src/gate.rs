@@ -6,7 +6,7 @@ use crate::plan::Job;
 use crate::running::{Ending, Outcome, Run, not_started};
 use crate::settings::{Settings, Stage};
 use crate::suite::Suite;
-use crate::{blame, memory};
+use crate::{blame, hints, memory};
 
 /// A job that has to run.
 struct Due<'a> {
@@ -19,6 +19,7 @@ fn holds(findings: &[Finding]) -> bool {
 }
 
 pub fn run(settings: &Settings, jobs: &[Job]) -> Result<Vec<Finding>> {
+    memory::note_any_run_by_hand();
     let mut findings = Vec::new();
     let (builds, others): (Vec<_>, Vec<_>) = jobs.iter().partition(|job| job.stage == Stage::Build);
     for round in builds.chunks(1).chain([others.as_slice()]) {
@@ -105,7 +106,7 @@ fn conclude<'a>(
     }
     let mut verdict = blame::judge(settings, &run, &outcome)?;
     let unchecked = verdict.was_cut_short && run.job.stage == Stage::Build;
-    verdict.findings.extend(unchecked.then(|| blame::rest_unchecked(settings, &run, &outcome)));
+    verdict.findings.extend(unchecked.then(|| hints::rest_unchecked(settings, &run, &outcome)));
     Ok(verdict.findings)
 }
 

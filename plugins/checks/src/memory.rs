@@ -20,6 +20,9 @@ use crate::tools::Tool;
 const PASS_KEPT_FOR: Duration = Duration::from_secs(24 * 60 * 60);
 const FAILURE_KEPT_FOR: Duration = Duration::from_secs(30 * 60);
 
+/// When `tenter gate` last ran. Whoever runs it may have mended something unseen, so earlier failures are stale.
+const RUN_BY_HAND: &str = "run-by-hand-1";
+
 /// A place in the memory, for one fact about one job.
 pub struct Slot {
     key: String,
@@ -63,15 +66,11 @@ impl Slot {
         }
     }
 
-    /// Whoever runs `tenter gate` may have mended something outside the project, so there a failure is run again.
     pub fn get<T: DeserializeOwned>(&self) -> Option<T> {
         let stored: Stored<T> = state::get(Scope::Cache, &self.key).ok()??;
-        let kept_for = match stored.is_failure {
-            true if event::session().is_none() => return None,
-            true => FAILURE_KEPT_FOR,
-            false => PASS_KEPT_FOR,
-        };
-        let is_fresh = stored.at.elapsed().is_ok_and(|age| age < kept_for);
+        let kept_for = if stored.is_failure { FAILURE_KEPT_FOR } else { PASS_KEPT_FOR };
+        let by_hand: Option<SystemTime> = state::get(Scope::Project, RUN_BY_HAND).ok()?;
+        let is_fresh = stored.at.elapsed().is_ok_and(|age| age < kept_for) && !(stored.is_failure && by_hand > Some(stored.at));
         (is_fresh && stored.surroundings == self.surroundings).then_some(stored.fact)
     }
 
@@ -102,7 +101,18 @@ pub fn verdict(settings: &Settings, job: &Job) -> Result<Option<Vec<Finding>>> {
         Finding { level, rule, message, path, line, fix }
     };
     let stored: Option<Vec<StoredFinding>> = verdict_slot(settings, job)?.get();
-    Ok(stored.map(|findings| findings.into_iter().map(finding).collect()))
+    let Some(mut findings) = stored.map(|findings| findings.into_iter().map(finding).collect::<Vec<_>>()) else { return Ok(None) };
+    if let Some(first) = findings.iter_mut().find(|finding| finding.level == Level::Error) {
+        let remark = "No file has changed, so this is the last result. If you mended something else, run `tenter gate` first.";
+        first.fix = Some(first.fix.take().map_or(remark.into(), |fix| format!("{fix} {remark}")));
+    }
+    Ok(Some(findings))
+}
+
+pub fn note_any_run_by_hand() {
+    if event::session().is_none() && let Err(error) = state::set(Scope::Project, RUN_BY_HAND, &SystemTime::now()) {
+        terminal::log(&format!("cannot note this run: {error}"));
+    }
 }
 
 pub fn keep_verdict(settings: &Settings, job: &Job, findings: &[Finding]) -> Result<()> {

@@ -144,10 +144,16 @@ fn problem(
 
 fn in_text(entry: &Entry, pattern: &str, text: &str) -> Result<Vec<Problem>> {
     let pattern = regex(pattern)?;
+    let heading = entry.heading.as_deref().map(regex).transpose()?;
+    let headings: Vec<_> = heading.iter().flat_map(|heading| heading.find_iter(text)).collect();
     let problems = pattern.captures_iter(text).map(|groups| {
         let group = |name: &str| groups.name(name).map(|found| found.as_str().to_owned());
         let line = group("line").and_then(|line| line.parse().ok());
-        problem(entry, group("rule"), &group("message").unwrap_or_default(), group("path"), line)
+        let above = headings
+            .iter()
+            .rfind(|heading| groups.get(0).is_some_and(|found| heading.end() <= found.start()));
+        let path = group("path").or(above.map(|heading| heading.as_str().into()));
+        problem(entry, group("rule"), &group("message").unwrap_or_default(), path, line)
     });
     Ok(problems.collect())
 }

@@ -29,6 +29,8 @@ pub struct Job<'a> {
     /// It changes files, so at the gate it runs on a throwaway view.
     pub fixes: bool,
     pub holds_old_failures: bool,
+    /// What must run before it, on the project as it was too.
+    pub builds: Vec<Job<'a>>,
 }
 
 /// The jobs for these changes, and a finding for each file that belongs to no project.

@@ -11,6 +11,8 @@ use crate::plan::{self, Job};
 use crate::settings::{Language, Settings, Stage, unknown};
 use crate::tools::{RECORDED_PREFIX, Tool};
 
+const TASK_RUNNERS: [&str; 4] = ["make", "just", "mise", "task"];
+
 #[derive(Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub struct Recorded {
@@ -62,14 +64,26 @@ impl Recorded {
     }
 
     /// Whether it may check a source file of a language that no step knows.
-    pub fn may_check(&self, path: &str) -> bool {
-        self.enabled != Some(false) && contains(self.folder(), path) && !self.fixes
+    pub fn may_check(&self, name: &str, path: &str) -> bool {
+        let is_for_any_language = self.replaces.is_empty() || self.words().first().is_some_and(|program| TASK_RUNNERS.contains(program));
+        self.enabled != Some(false) && contains(self.folder(), path) && self.stage(name) != Stage::Check && is_for_any_language
+    }
+
+    fn stage(&self, name: &str) -> Stage {
+        let has_word = |word: &str| name.split(['-', '_', ':']).any(|part| part.trim_end_matches('s') == word);
+        let by_name = [("test", Stage::Test), ("build", Stage::Build)].into_iter().find(|(word, _)| has_word(word));
+        self.stage.or(by_name.map(|(_, stage)| stage)).unwrap_or_default()
     }
 
     fn tool(&self, settings: &Settings, name: &str) -> Result<Tool> {
         let mut tool =
             settings.inheriting(&[&self.tool, settings.table("project")?], &format!("project.{name}"))?;
         let line = self.words().join(" ");
+        // Another tool would run a part of the tests without this command's own options.
+        let keeps_the_tests = |word: &&str| ["-v", "./...", "-cover", "-race", "-count=1"].contains(word);
+        if self.tool.contains_key("env") || !self.words().iter().skip(2).all(keeps_the_tests) {
+            tool.select_with = None;
+        }
         // What it inherits about a runner comes first, and any command can lack a program.
         let general = settings.tool("project")?;
         tool.missing = Some(tool.missing.into_iter().chain(general.missing).collect::<Vec<_>>().join("|"));
@@ -139,10 +153,6 @@ pub fn jobs<'a>(settings: &'a Settings, changed: &[ChangedFile]) -> Result<Vec<J
             !file.deleted && language.is_none_or(|language| language.is_source(&file.path))
         };
         let files: Vec<_> = touched.iter().filter(is_given).map(|file| file.path.clone()).collect();
-        let has_word =
-            |word: &str| name.split(['-', '_', ':']).any(|part| part.trim_end_matches('s') == word);
-        let by_name =
-            [("test", Stage::Test), ("build", Stage::Build)].into_iter().find(|(word, _)| has_word(word));
         let step_timeout = recorded
             .replaces
             .first()
@@ -151,7 +161,7 @@ pub fn jobs<'a>(settings: &'a Settings, changed: &[ChangedFile]) -> Result<Vec<J
         if !tool.works_on_files() || !files.is_empty() {
             jobs.push(Job {
                 step: name.clone(),
-                stage: recorded.stage.or(by_name.map(|(_, stage)| stage)).unwrap_or_default(),
+                stage: recorded.stage(name),
                 timeout: recorded.timeout.or(step_timeout),
                 tools: vec![tool],
                 folder: folder.into(),
@@ -160,8 +170,11 @@ pub fn jobs<'a>(settings: &'a Settings, changed: &[ChangedFile]) -> Result<Vec<J
                 inputs,
                 fixes: recorded.fixes,
                 holds_old_failures: recorded.old_failures.as_deref() == Some("hold"),
+                builds: Vec::new(),
             });
         }
     }
+    let builds: Vec<_> = jobs.iter().filter(|job| job.stage == Stage::Build).cloned().collect();
+    jobs.iter_mut().filter(|job| job.stage != Stage::Build).for_each(|job| job.builds.clone_from(&builds));
     Ok(jobs)
 }

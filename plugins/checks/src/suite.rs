@@ -12,7 +12,7 @@ use crate::blame::{self, Verdict};
 use crate::measuring::Measuring;
 use crate::running::{Ending, Outcome, Run};
 use crate::settings::Settings;
-use crate::{memory, oversight, selection};
+use crate::{hints, memory, oversight, selection, start};
 
 /// Below this, starting the runner twice costs more than an early answer gains.
 const LONG_MILLISECONDS: u32 = 5000;
@@ -128,7 +128,7 @@ impl<'a> Suite<'a> {
             (verdict, repeat) = (blame::judge(self.settings, &next, &outcome)?, next);
         }
         if verdict.was_cut_short {
-            verdict.findings.push(blame::rest_unchecked(self.settings, &repeat, &outcome));
+            verdict.findings.push(hints::rest_unchecked(self.settings, &repeat, &outcome));
         }
         if !verdict.holds() {
             verdict.findings.extend(self.run_unfiltered()?);
@@ -183,6 +183,6 @@ fn habits_key(run: &Run) -> String {
 /// None if there is nothing to gain, or the runner cannot leave tests out.
 fn without_old_failures<'a>(run: &Run<'a>, verdict: &Verdict) -> Option<Run<'a>> {
     let mut next = if run.has("without") { run.clone() } else { run.clone().with("without") };
-    next.failed_names.extend(verdict.old_tests.iter().filter(|name| blame::is_a_plain_name(name)).cloned());
+    next.failed_names.extend(verdict.old_tests.iter().filter(|name| start::is_a_plain_name(name)).cloned());
     (verdict.was_cut_short && next.has("without") && next.failed_names != run.failed_names).then_some(next)
 }

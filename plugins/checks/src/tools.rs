@@ -91,6 +91,8 @@ pub struct Parser {
 #[serde(default, rename_all = "kebab-case", deny_unknown_fields)]
 pub struct Entry {
     pub pattern: Option<String>,
+    /// For a tool that names each file once: a pattern whose last match before a finding is its path.
+    pub heading: Option<String>,
     /// The message, for a tool that prints none.
     pub text: Option<String>,
     pub fix: Option<String>,

@@ -1,23 +1,28 @@
 //! At the gate, only a new failure holds, and an unchanged tree runs nothing again.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
+use std::time::{Duration, SystemTime};
 
 use serde::{Deserialize, Serialize};
 use tenter_failures::{Comparison, compare, plain};
 use tenter_sdk::process::{self, Command, Output};
 use tenter_sdk::snapshots::{self, Moment};
 use tenter_sdk::state::{self, Scope};
-use tenter_sdk::{Finding, Level, Result, event, paths, terminal};
+use tenter_sdk::{Finding, Level, Result, changes, event, paths, terminal};
 
 use crate::Run;
 
 /// What a command may depend on that is in no fingerprint: installed packages, and git's own state.
 const SURROUNDINGS: [&str; 4] = ["node_modules", ".venv/lib/*/site-packages", ".git/index", ".git/logs/HEAD"];
 
+/// It may also depend on the network, or on a service.
+const KEPT_FOR: Duration = Duration::from_secs(30 * 60);
+
 /// The last result of one run.
 #[derive(Serialize, Deserialize)]
 struct Stored {
     inputs: u64,
+    at: SystemTime,
     /// Each is a message, whether it holds, and a fix.
     findings: Vec<(String, bool, Option<String>)>,
 }
@@ -44,7 +49,7 @@ fn place(run: &Run) -> Option<(String, u64)> {
 
 pub fn remembered(run: &Run) -> Option<Vec<Finding>> {
     let (key, inputs) = place(run)?;
-    let stored = state::get(Scope::Session, &key).ok()?.filter(|stored: &Stored| stored.inputs == inputs)?;
+    let stored = state::get(Scope::Session, &key).ok()?.filter(|stored: &Stored| stored.inputs == inputs && stored.at.elapsed().is_ok_and(|age| age < KEPT_FOR))?;
     let finding = |(message, holds, fix)| Finding {
         path: run.file.clone(),
         fix,
@@ -63,7 +68,7 @@ pub fn remember(run: &Run, findings: &[Finding]) {
     let findings = findings
         .iter()
         .map(|finding| (finding.message.clone(), finding.level == Level::Error, finding.fix.clone()));
-    if let Err(error) = state::set(Scope::Session, &key, &Stored { inputs, findings: findings.collect() }) {
+    if let Err(error) = state::set(Scope::Session, &key, &Stored { inputs, at: SystemTime::now(), findings: findings.collect() }) {
         terminal::log(&format!("cannot remember a result: {error}"));
     }
 }
@@ -83,7 +88,7 @@ pub fn judge(run: &Run, output: &std::result::Result<Output, String>) -> Vec<Fin
         Ok(None) => return vec![failure],
         Err(error) => return vec![failure, unknown(&error.to_string())],
     };
-    match compare(&before, &plain(&now.text())) {
+    match compare(&before, &plain(&now.text()), &changes::paths().unwrap_or_default()) {
         Comparison::Same => {
             vec![Finding {
                 fix: failure.fix,

@@ -18,6 +18,8 @@ tenter_sdk::checks! { "edit" => || check("edit"), "gate" => || check("stop") }
 /// Well below what the host takes in one call, and what a command line holds.
 const RUNS_AT_ONCE: usize = 64;
 const FILES_PER_RUN: usize = 1000;
+/// The usual status of a fixer that has done what it could.
+const FINDINGS_ARE_LEFT: i32 = 1;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -27,8 +29,6 @@ struct Entry {
     on: Option<OneOrMany>,
     #[serde(default)]
     fixes: bool,
-    #[serde(default)]
-    ok: Vec<i32>,
     old_failures: Option<String>,
     remember: Option<bool>,
     subagents: Option<bool>,
@@ -80,8 +80,9 @@ fn check(moment: &str) -> Result<Vec<Finding>> {
     }
 
     let (fixers, mut readers): (Vec<_>, Vec<_>) = runs.into_iter().partition(|run| run.entry.fixes);
+    let judge = |run: &Run, output| if moment == "stop" { gate::judge(run, &output) } else { Vec::from_iter(run.finding(&output)) };
     for run in &fixers {
-        findings.extend(run.finding(&process::run_fixer(&run.command, &run.entry.ok)));
+        findings.extend(judge(run, process::run_fixer(&run.command, &[FINDINGS_ARE_LEFT])));
     }
     // What the fixers have changed is in no fingerprint.
     let remembers = moment == "stop" && fixers.is_empty();
@@ -91,11 +92,7 @@ fn check(moment: &str) -> Result<Vec<Finding>> {
     for batch in readers.chunks(RUNS_AT_ONCE) {
         let commands: Vec<_> = batch.iter().map(|run| run.command.clone()).collect();
         for (run, output) in batch.iter().zip(process::run_all(&commands)) {
-            let found = if moment == "stop" {
-                gate::judge(run, &output)
-            } else {
-                Vec::from_iter(run.finding(&output))
-            };
+            let found = judge(run, output);
             if remembers {
                 gate::remember(run, &found);
             }

@@ -80,7 +80,8 @@ def run_fixer(
 ) -> Output:
     """As `run`, for a program that rewrites the changed files.
 
-    Unless it exits with 0 or a status in `ok`, and with room left on the disk, those files are put back as they were.
+    They are put back as they were if it fills the disk, if its status is neither 0 nor in `ok`, or if it is in `ok`
+    and a file was cut short.
     """
     return _output(attempt(_raw.run_fixer, _request(Request(name, slots or {}, folder, input, timeout)), list(ok)))
 

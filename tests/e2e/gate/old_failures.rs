@@ -161,3 +161,77 @@ fn the_sandbox_is_named_when_it_is_the_cause() {
     scratch.configure(&format!("{command}[plugins.checks]\nwritable = [\"~/.cache/fixtures\"]\n"));
     scratch.tenter(&["gate"]).succeeds();
 }
+
+#[test]
+fn the_start_is_reached_only_under_the_plugins_grants() {
+    if !have_landlock() {
+        return;
+    }
+    let scratch = Scratch::initialised();
+    let manifest = "[[check]]\nname = \"c\"\non = \"stop\"\n[[access]]\non = \"stop\"\nread = [\"open/**\"]\n[run.script]\non = \"stop\"\nprogram = \"./script.sh\"\n";
+    scratch.add_probe("probe", manifest);
+    scratch.write_executable("script.sh", "#!/bin/sh\ncat open/a\necho lost > open/a\ntouch ~/escaped\n");
+    let steps = [
+        "read-at-start open/a",
+        "read-at-start closed",
+        "unchanged open/*",
+        "unchanged closed",
+        "run-at-start script",
+        "run-at-start other",
+    ];
+    scratch.write(
+        "tenter.toml",
+        format!("[settings.probe]\nattempt = {{ action = \"each\", with = {steps:?} }}\n"),
+    );
+    for (open, closed) in [("earlier", "earlier secret"), ("later", "later secret")] {
+        scratch.commit("The files so far");
+        scratch.write("open/a", open);
+        scratch.write("closed", closed);
+    }
+    let answer = scratch.tenter(&["gate", "--explain"]).does_not_say("secret");
+    let answer = answer
+        .says("read-at-start open/a => earlier")
+        .says("may not read closed")
+        .says("may not run `other`");
+    answer
+        .says("unchanged open/* => false")
+        .says("unchanged closed => true")
+        .says("run-at-start script => earlier");
+    assert_eq!((scratch.read("open/a").as_str(), scratch.home.join("escaped").exists()), ("later", false));
+}
+
+#[test]
+fn the_earlier_tests_run_on_an_earlier_build() {
+    let scratch = Scratch::initialised();
+    let commands = "build.run = [\"cp\", \"source.txt\", \"built\"]\ntest.run = [\"sh\", \"-c\", \"! sed -n 's/BAD/FAIL it/p' built | grep .\"]\n";
+    scratch.configure(&format!("[settings.checks.project]\n{commands}"));
+    scratch.write(".gitignore", "built\n");
+    scratch.write("source.txt", "fine\n");
+    scratch.start_session();
+    scratch.write("source.txt", "BAD\n");
+    scratch.stop().is("block").says("FAIL it");
+}
+
+#[test]
+fn an_old_failure_that_a_parser_knows_hides_no_other() {
+    let scratch = Scratch::initialised();
+    scratch.configure("[settings.checks.project.test]\nrun = [\"sh\", \"-c\", \"cat output.txt; exit 1\"]\n");
+    scratch.write("output.txt", "not ok 1 - old\n");
+    scratch.start_session();
+    scratch.write("output.txt", "not ok 1 - old\nFAIL: the other suite\n");
+    scratch.stop().is("block").says("FAIL: the other suite");
+}
+
+#[test]
+fn running_the_gate_by_hand_makes_it_forget_a_failure() {
+    let scratch = Scratch::initialised();
+    scratch.configure("[settings.checks.project.test]\nrun = [\"sh\", \"-c\", \"test ! -e wanted || test -e generated\"]\n");
+    scratch.write(".gitignore", "generated\n");
+    scratch.start_session();
+    scratch.write("wanted", "");
+    scratch.stop().is("block");
+    scratch.write("generated", "");
+    scratch.stop().is("block").says("run `tenter gate` first");
+    scratch.tenter(&["gate"]).succeeds();
+    scratch.stop().says_nothing();
+}

@@ -228,3 +228,31 @@ fn a_checkout_that_git_refuses_is_named_and_holds_nothing() {
     scratch.tenter(&["doctor"]).exits(1).says("safe.directory");
     scratch.tenter(&["gate"]).exits(1).says("safe.directory");
 }
+
+#[test]
+fn a_call_that_the_user_refused_claims_nothing_later() {
+    let mut scratch = working();
+    scratch.before_write("a.txt", "refused\n");
+    scratch.before_shell("./refused.sh");
+    std::thread::sleep(std::time::Duration::from_millis(2100));
+    scratch.session = "second".into();
+    scratch.prompt("Go.");
+    scratch.in_shell_call(|| scratch.write("a.txt", "the second session's\n"));
+    assert_eq!(touched(&scratch), ["a.txt 1-1"]);
+
+    scratch.session = "session-1".into();
+    scratch.write("b.txt", "the user's\n");
+    scratch.prompt("Why?");
+    scratch.stop().says_nothing();
+}
+
+#[test]
+fn calls_that_cannot_be_noted_count_all_the_same() {
+    let scratch = working();
+    let projects = scratch.home.join(".local/state/tenter/projects");
+    let calls = std::fs::read_dir(projects).unwrap().next().unwrap().unwrap().path().join("calls-1");
+    std::fs::remove_dir_all(&calls).unwrap();
+    scratch.write(calls, "in the way");
+    scratch.in_shell_call(|| scratch.write("a.txt", "changed\n"));
+    assert_eq!(touched(&scratch), ["a.txt 1-1"]);
+}

@@ -44,9 +44,12 @@ fn a_failed_fixer_leaves_the_file_as_it_was() {
     scratch.configure(fixer);
     scratch.edit("a.txt", "whole\nfile\n").is("block");
     assert_eq!(scratch.read("a.txt"), "whole\nfile\n");
-    scratch.configure(&format!("{fixer}ok = [1]\n"));
-    scratch.edit("a.txt", "whole\nfile\n").is("block");
+    // Many fixers exit with 1 for what they could not fix.
+    scratch.edit("a.txt", "hlaf\n").is("block");
     assert_eq!(scratch.read("a.txt"), "half\n");
+    scratch.configure(&fixer.replace("exit 1", "exit 2"));
+    scratch.edit("a.txt", "hlaf\n").is("block");
+    assert_eq!(scratch.read("a.txt"), "hlaf\n");
 }
 
 #[test]

@@ -104,6 +104,11 @@ const C_PROJECT: [(&str, &str); 3] = [
 
 #[test]
 fn a_language_that_nothing_checks_is_named_until_init_records_its_command() {
+    let linted = begin(Scratch::initialised(), &C_PROJECT);
+    linted.configure("[settings.checks.project.lint]\nrun = [\"true\"]\n");
+    linted.write("main.c", "");
+    linted.stop().says("Nothing builds or tests C");
+
     let scratch = begin(Scratch::initialised(), &C_PROJECT);
     scratch.write("main.c", "int main(void) {\n  return 0\n}\n");
     scratch.stop().is("pass").says("Nothing builds or tests C here (main.c)").says("records `make -k test`");

@@ -40,9 +40,9 @@ pub trait Capability: Clone + PartialEq + Serialize + DeserializeOwned + Send + 
         self == other
     }
 
-    /// For a built-in plugin: whether this is only a later release's form of what the user has approved.
-    fn follows_from(&self, _approved: &[&Self], _manifest: &Manifest) -> bool {
-        false
+    /// For a built-in plugin: what of this the user has in effect approved, in an earlier release's form.
+    fn carried_over(&self, _approved: &[&Self], _manifest: &Manifest) -> Option<Self> {
+        None
     }
 
     /// The part of it that waits until the user has said yes to a plugin that came with the project.
@@ -136,7 +136,7 @@ pub struct CapabilityKind {
     pub(crate) declared: fn(&Manifest) -> Result<Declared, Mistake>,
     pub(crate) narrowed: fn(&Terms, &PluginConfig) -> Option<Terms>,
     pub(crate) covers: fn(&Terms, &Terms) -> bool,
-    pub(crate) follows_from: fn(&Terms, &[&Terms], &Manifest) -> bool,
+    pub(crate) carried_over: fn(&Terms, &[&Terms], &Manifest) -> Option<Terms>,
     pub(crate) withheld_from_strangers: fn(&Terms) -> Option<Terms>,
     pub(crate) in_plain_words: fn(&Terms) -> Option<String>,
     pub(crate) is_routine: fn(&Terms, &Manifest) -> bool,
@@ -167,9 +167,9 @@ impl CapabilityKind {
             covers: |wide, narrow| {
                 C::in_terms(wide).zip(C::in_terms(narrow)).is_some_and(|(wide, narrow)| wide.covers(narrow))
             },
-            follows_from: |terms, approved, manifest| {
+            carried_over: |terms, approved, manifest| {
                 let approved = Vec::from_iter(approved.iter().copied().filter_map(C::in_terms));
-                C::in_terms(terms).is_some_and(|one| one.follows_from(&approved, manifest))
+                Some(C::in_terms(terms)?.carried_over(&approved, manifest)?.terms())
             },
             withheld_from_strangers: |terms| C::in_terms(terms)?.withheld_from_strangers(),
             in_plain_words: |terms| C::in_terms(terms).map(C::in_plain_words),

@@ -35,6 +35,10 @@ const PROGRAMS: [(&str, &str, &[&str]); 22] = [
     (r"\bpre-commit run\b", "pre-commit", &[]),
 ];
 
+const WRITES: &str = r"--fix\b|--write\b|(fmt|fumpt|imports|prettier) (.* )?-w\b|\bgo fmt\b|\b(black|isort|ruff format|cargo fmt)( [^-].*)?$";
+/// ruff's config can make a plain check fix too.
+const MAY_WRITE: &str = r"\bruff check\b|\bpre-commit run\b";
+
 impl Found {
     /// With what the text of its recipe or script shows about it.
     pub(super) fn running(mut self, text: &str) -> Result<Self> {
@@ -46,8 +50,8 @@ impl Found {
                     .extend(steps.iter().filter(|step| !self.replaces.contains(step)).collect::<Vec<_>>());
             }
         }
-        // ruff's config can make a plain check fix too.
-        self.fixes |= self.name != "test" && regex(r"--fix\b|--write\b|\s-w\b|\bruff check\b|\bpre-commit run\b|\b(black|isort|ruff format|cargo fmt)( [^-].*)?$")?.is_match(text);
+        let may_write = if self.name == "test" { WRITES.to_owned() } else { format!("{WRITES}|{MAY_WRITE}") };
+        self.fixes |= regex(&may_write)?.is_match(text);
         self.reads_everything |= regex(r"\b(prettier|markdownlint|codespell|typos|pre-commit run)\b")?
             .is_match(text)
             && self.name != "test";

@@ -7,6 +7,7 @@ use std::time::Duration;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use tenter_sdk::process::Command;
+use tenter_sdk::snapshots::{self, Moment};
 use tenter_sdk::state::Scope;
 use tenter_sdk::{
     Decision, Finding, Result, changes, event, files, http, paths, records, settings, shell, state,
@@ -93,6 +94,12 @@ fn attempt(Attempt { action, on, with }: &Attempt) -> Result<String> {
             let output = command.run()?;
             format!("status {:?}, timed out {}: {}", output.status, output.timed_out, output.text())
         }
+        "read-at-start" => snapshots::text_at_start(on)?.unwrap_or("no such file".into()),
+        "unchanged" => {
+            let at = |moment| snapshots::fingerprint(moment, std::slice::from_ref(on));
+            (at(Moment::Start)? == at(Moment::Now)?).to_string()
+        }
+        "run-at-start" => snapshots::run(Moment::Start, &Command::new(on))?.output.text(),
         "variable" => format!("{:?}", settings::variable(on)?),
         "wasi-environment" => {
             let mut input = String::new();

@@ -14,6 +14,8 @@ use crate::capabilities::values::{is_listed, is_subset};
 const COMMANDS_KEY: &str = "run-from";
 const TOOLS_KEY: &str = "tools-from";
 const SEARCH_KEY: &str = "search";
+/// Stands in for the program of a table that is only there to inherit from.
+const ANY_PROGRAM: &str = "*";
 
 /// A command, under the name that the plugin calls it by.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
@@ -73,18 +75,19 @@ impl Capability for Run {
         self.1.covers(narrow)
     }
 
-    fn follows_from(&self, approved: &[&Self], manifest: &Manifest) -> bool {
+    fn carried_over(&self, approved: &[&Self], manifest: &Manifest) -> Option<Self> {
         let Self(name, program) = self;
         let programs = || approved.iter().map(|Self(_, program)| program);
         if let Some(mut own) = own_program(name, manifest) {
             own.pass_env.extend(programs().flat_map(|program| program.pass_env.clone()));
             own.writes.extend(programs().flat_map(|program| program.writes.clone()));
             // The user has agreed to the project's own code with the network, and no tool can do more than that.
-            return own.covers(program) && programs().any(|program| program.network);
+            return (own.covers(program) && programs().any(|program| program.network)).then(|| self.clone());
         }
-        let searched: Vec<_> = manifest.access.iter().flat_map(|access| access.strings(SEARCH_KEY)).collect();
+        // A command that was approved when only `PATH` was searched stays that command.
         let unsearched = Program { search: Vec::new(), ..program.clone() };
-        is_subset(&program.search, &searched) && programs().any(|approved| approved.covers(&unsearched))
+        let is_unchanged = approved.iter().any(|Self(known, approved)| known == name && approved.covers(&unsearched));
+        is_unchanged.then(|| Self(name.clone(), unsearched))
     }
 
     fn in_plain_words(&self) -> String {
@@ -130,7 +133,8 @@ impl Capability for Run {
                 singly.push(run.in_plain_words());
                 continue;
             }
-            let usual = || own.iter().chain(known.0.iter().filter(|_| own.is_none()));
+            let fixed = known.0.iter().filter(|tool| own.is_none() && tool.program != [ANY_PROGRAM]);
+            let usual = || own.iter().chain(fixed.clone());
             variables.extend(
                 program.pass_env.iter().filter(|name| !usual().any(|one| one.pass_env.contains(name))),
             );
@@ -169,7 +173,7 @@ struct Known(Vec<Program>);
 
 impl Known {
     fn in_defaults(manifest: &Manifest) -> Self {
-        let any_program = serde_json::json!({ "run": ["any"] });
+        let any_program = serde_json::json!({ "run": [ANY_PROGRAM] });
         let tools = default_tools(manifest).unwrap_or(&Value::Null);
         let entries = tools.as_object().into_iter().flatten();
         Self(entries.filter_map(|(_, entry)| Program::of_tool(entry, Some(&any_program), tools)).collect())

@@ -55,7 +55,7 @@ fn a_fresh_clone_is_guarded_at_once_and_runs_nothing_until_approved() {
 
     scratch.edit("a.txt", "").is("pass").says("tenter trust");
     scratch.edit("a.txt", "").says_nothing();
-    scratch.stop().says_nothing();
+    scratch.stop().is("pass").says("tenter trust");
     scratch.tenter(&["gate"]).exits(1).says("tenter trust");
     scratch.tenter(&["trust"]).exits(1).says("run `touch ran`").says("--yes");
     assert!(!scratch.path("ran").exists());

@@ -149,7 +149,7 @@ fn templates_work(language: &str) {
         let cases = scratch.read(format!("{name}/tests/cases.toml")).matches("[[case]]").count();
         scratch.tenter(&["plugin", "test", &name]).succeeds().says(&format!("{cases} passed, 0 failed"));
         let component = fs::read(scratch.path(format!("{name}/dist/{name}.wasm"))).unwrap();
-        assert_eq!(exports_of(&component), [format!("tenter:plugin/{kind}@1.0.0")]);
+        assert_eq!(exports_of(&component), [format!("tenter:plugin/{kind}@1.1.0")]);
     }
 }
 

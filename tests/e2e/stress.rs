@@ -129,7 +129,7 @@ fn damaged_state_approves_nothing_and_is_mended() {
     scratch.configure("[settings.commands.no]\nrun = [\"false\"]\non = \"stop\"\n");
     scratch.start_session();
     scratch.prompt("No, always use tabs.");
-    scratch.write("a.txt", "");
+    scratch.in_shell_call(|| scratch.write("a.txt", ""));
     scratch.stop().is("block");
 
     let mut random = fastrand::Rng::with_seed(9);

@@ -159,7 +159,9 @@ impl Call {
 
     /// A call that the user refuses has no reported end, and writes nothing.
     fn was_over_at(&self, time: SystemTime) -> bool {
-        self.ended.or((!self.in_background).then_some(self.began + ASSUMED_LENGTH)).is_some_and(|end| end < time)
+        self.ended
+            .or((!self.in_background).then_some(self.began + ASSUMED_LENGTH))
+            .is_some_and(|end| end < time)
     }
 }
 
@@ -189,6 +191,9 @@ impl Calls {
     pub(crate) fn point_elsewhere(&self, path: &str, time: SystemTime) -> bool {
         let mut then = self.others.iter().filter(|call| call.ran_at(time));
         !self.name(path)
-            && then.any(|call| (call.names(path) && !call.was_over_at(time)) || (call.reaches_anything() && !self.ran_at(time)))
+            && then.any(|call| {
+                (call.names(path) && !call.was_over_at(time))
+                    || (call.reaches_anything() && !self.ran_at(time))
+            })
     }
 }

@@ -217,6 +217,19 @@ impl Git {
         self.text(&["merge-base", "--is-ancestor", commit, "HEAD"]).is_ok()
     }
 
+    /// Whether every commit that `to` adds to `from` was written after this time, and no remote is known to have it.
+    pub(crate) fn are_new_and_local(&self, from: &str, to: &str, time: SystemTime) -> bool {
+        let time = jiff::Timestamp::try_from(time).map_or(i64::MAX, jiff::Timestamp::as_second);
+        let dates = |more: &[&str]| -> Option<Vec<i64>> {
+            let listing = ["rev-list", "--no-merges", "--format=%at", to, "--not", from];
+            let text = self.text(&[&listing, more].concat()).ok()?;
+            Some(text.lines().filter_map(|line| line.parse().ok()).collect())
+        };
+        dates(&[]).is_some_and(|all| {
+            !all.is_empty() && all.iter().all(|date| *date > time) && dates(&["--remotes"]) == Some(all)
+        })
+    }
+
     /// A file as a commit has it, which is looked up only when its content is wanted.
     pub(crate) fn version_in(&self, revision: &str, path: &str) -> Version {
         let id = format!("{revision}:{}{}", self.prefix, path.strip_prefix(&self.folder).unwrap_or(path));

@@ -224,7 +224,7 @@ impl<'a> Ledger<'a> {
     }
 
     fn take_in(&self, record: &mut Record, now: &Snapshot, period: Period) -> Result<()> {
-        let mut differences = moves::differences(self.project, &record.last, now)?;
+        let mut differences = moves::differences(self.project, &record.last, record.taken, now)?;
         let calls = self.log.read(record.taken.unwrap_or(SystemTime::UNIX_EPOCH));
         let has_worked = !record.hears_prompts || !calls.are_none();
         let mut taken_over = false;

@@ -1,6 +1,7 @@
 //! What changed between two snapshots, and whether it was made here or came with a pull, a merge or a switch.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::time::SystemTime;
 
 use tenter_core::error::Result;
 use tenter_core::project::Project;
@@ -54,13 +55,14 @@ struct Committed {
 pub(crate) fn differences(
     project: &Project,
     start: &Snapshot,
+    started: Option<SystemTime>,
     now: &Snapshot,
 ) -> Result<BTreeMap<String, Difference>> {
     let mut moves = Moves::default();
     for (folder, position) in &now.repositories {
         let git = Git::within(project, folder)?;
         if start.repositories.get(folder) != Some(position) {
-            moves.follow(&git, start.repositories.get(folder), position, now)?;
+            moves.follow(&git, start.repositories.get(folder), started, position, now)?;
         }
         if let Some(other) = (!now.uncommitted.is_empty()).then(|| git.commit_named("MERGE_HEAD")).flatten() {
             moves.merging.extend(git.differences(&position.head, Side::Commit(&other))?);
@@ -96,7 +98,7 @@ fn entries_since(git: &Git, bookmark: &[ReflogEntry]) -> Option<Vec<ReflogEntry>
 }
 
 impl Moves {
-    fn follow(&mut self, git: &Git, start: Option<&Position>, end: &Position, now: &Snapshot) -> Result<()> {
+    fn follow(&mut self, git: &Git, start: Option<&Position>, started: Option<SystemTime>, end: &Position, now: &Snapshot) -> Result<()> {
         let first = start.map_or_else(|| git.empty_tree(), |start| Ok(start.head.clone()))?;
         // A commit that git has since thrown away cannot be compared with.
         let Ok(net) = git.differences(&first, Side::Commit(&end.head)) else { return Ok(()) };
@@ -108,6 +110,16 @@ impl Moves {
         // A new worktree's first entry names no action.
         if let Some(entry) = entries.first_mut().filter(|entry| start.is_none() && entry.action.is_empty()) {
             entry.action = guess.into();
+        }
+
+        // Commits made in another worktree are not in this one's reflog until they are merged.
+        let mut previous = first.clone();
+        for entry in &mut entries {
+            let is_own = |time| git.are_new_and_local(&previous, &entry.commit, time);
+            if entry.action.starts_with("merge ") && started.is_some_and(is_own) {
+                entry.action = "commit:".into();
+            }
+            previous.clone_from(&entry.commit);
         }
 
         // Moves of one kind in a row count as one, so many commits cost no more than a single one.

@@ -116,8 +116,9 @@ fn unapproved_defaults(
     for candidate in Candidate::built_ins(&CATALOG)? {
         let mut grants = layers.grants_for(&candidate.manifest)?;
         grants.retain(|grant| !(for_user && is_for_one_project(grant)));
-        grants
-            .retain(|grant| !given.iter().any(|approvals| approvals.granted(&candidate, grant, &CATALOG).is_some()));
+        grants.retain(|grant| {
+            !given.iter().any(|approvals| approvals.granted(&candidate, grant, &CATALOG).is_some())
+        });
         if !grants.is_empty() {
             defaults.push((candidate, grants));
         }

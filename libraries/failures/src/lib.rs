@@ -40,7 +40,9 @@ pub fn compare(before: &str, now: &str, changed: &[String]) -> Comparison {
         let is_progress = line.contains('%') || words(line).any(is_pass_word);
         !is_progress && changed.iter().any(|file| line.trim_start_matches("./").starts_with(file))
     };
-    let counts = |line: &&str| !line.trim().is_empty() && (!has_marks || tells_of_failure(line) || is_about_a_file(line));
+    let counts = |line: &&str| {
+        !line.trim().is_empty() && (!has_marks || tells_of_failure(line) || is_about_a_file(line))
+    };
     let mut earlier: HashMap<String, Vec<u64>> = HashMap::new();
     for line in before.lines().filter(counts) {
         earlier.entry(steady(line)).or_default().push(failures_counted(line));
@@ -61,7 +63,7 @@ pub fn compare(before: &str, now: &str, changed: &[String]) -> Comparison {
 }
 
 /// These say that a command failed, and nothing of why.
-fn is_a_task_runners_line(line: &str) -> bool {
+pub fn is_a_task_runners_line(line: &str) -> bool {
     ["make: ", "make[", "error: Recipe", "error: recipe", "ELIFECYCLE", "> ", "$ "]
         .iter()
         .any(|start| line.trim().starts_with(start))
@@ -203,7 +205,10 @@ mod tests {
         assert_eq!(compare("a.txt:1:BAD\n", "a.txt:1:BAD\na.txt:5:BAD\n"), worse(&["a.txt:5:BAD"]));
         assert_eq!(compare("a.md\n", "a.md\nb.md\n"), worse(&["b.md"]));
         let header = "new.py lacks a header";
-        assert_eq!(compare("Check failed\n", &format!("{header}\nnew.py .. [50%]\nCheck failed\n")), worse(&[header]));
+        assert_eq!(
+            compare("Check failed\n", &format!("{header}\nnew.py .. [50%]\nCheck failed\n")),
+            worse(&[header])
+        );
     }
 
     #[test]

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use tenter_failures::{Comparison, compare};
+use tenter_failures::{Comparison, compare, is_a_task_runners_line};
 use tenter_sdk::snapshots::Moment;
 use tenter_sdk::{Finding, Level, Result, changes};
 
@@ -48,7 +48,8 @@ pub fn judge(settings: &Settings, run: &Run, outcome: &Outcome) -> Result<Verdic
         _ => return Ok(Verdict::default()),
     }
     // A few test files are quicker to repeat than a suite. If they fail alone as well, that was their retry.
-    let confirmed = if start::is_known_to_fail(settings, run)? { None } else { failing_alone(settings, run, outcome)? };
+    let confirmed =
+        if start::is_known_to_fail(settings, run)? { None } else { failing_alone(settings, run, outcome)? };
     let before = start::outcome(settings, confirmed.as_ref().unwrap_or(run), outcome);
 
     let mut verdict = match &before {
@@ -108,13 +109,17 @@ fn failing_alone<'a>(settings: &Settings, run: &Run<'a>, outcome: &Outcome) -> R
 
 fn worse(run: &Run, lines: &[String]) -> Finding {
     let lines = lines[..lines.len().min(NEW_LINES_SHOWN)].join("\n");
-    Finding::error(run.tool.rule(), format!("{} failed before this change too, but this is new:\n{lines}", run.title()))
+    Finding::error(
+        run.tool.rule(),
+        format!("{} failed before this change too, but this is new:\n{lines}", run.title()),
+    )
 }
 
 fn by_output(run: &Run, before: &Outcome, now: &Outcome) -> Result<Verdict> {
     let title = run.title();
     // A known runner that names no test has run none.
-    let may_have_run = run.tool.findings.is_none() && !ended_early(run, now)? && !now.text.contains("Traceback");
+    let may_have_run =
+        run.tool.findings.is_none() && !ended_early(run, now)? && !now.text.contains("Traceback");
     let finding = match compare(&before.text, &now.text, &changes::paths()?) {
         _ if !before.has_failed() => run.failure(now),
         Comparison::Worse(lines) => worse(run, &lines),
@@ -123,8 +128,12 @@ fn by_output(run: &Run, before: &Outcome, now: &Outcome) -> Result<Verdict> {
             Finding::note("old-failure", format!("{title} {message}"))
         }
         Comparison::Same | Comparison::Unclear => {
-            let tail = output::tail(&now.text);
-            let last_lines = tail.rmatch_indices('\n').nth(OLD_LINES_SHOWN - 1).map_or(tail.as_str(), |(start, _)| &tail[start..]);
+            let own_lines: Vec<_> = now.text.lines().filter(|line| !is_a_task_runners_line(line)).collect();
+            let tail = output::tail(&own_lines.join("\n"));
+            let last_lines = tail
+                .rmatch_indices('\n')
+                .nth(OLD_LINES_SHOWN - 1)
+                .map_or(tail.as_str(), |(start, _)| &tail[start..]);
             let message = "failed before this change too, and its output does not show whether anything else fails now.";
             Finding::skipped("old-or-new", format!("{title} {message}{last_lines}"))
         }
@@ -138,10 +147,18 @@ fn unparsed_failures(run: &Run, before: &Outcome, now: &Outcome) -> Result<Optio
     let is_a_verdict = regex(r"^\W*(FAIL|not ok)\b|\(signal: \d+")?;
     let is_parsed = |line: &str| {
         let line = line.replace("::", ".");
-        now.problems.iter().any(|problem| line.contains(&problem.rule) || problem.path.as_ref().is_some_and(|path| line.contains(file_name(path))))
+        now.problems.iter().any(|problem| {
+            line.contains(&problem.rule)
+                || problem.path.as_ref().is_some_and(|path| line.contains(file_name(path)))
+        })
     };
     // Go sums up the failed tests of each package with such lines.
-    lines.retain(|line| is_a_verdict.is_match(line) && !is_parsed(line) && !line.starts_with("FAIL\t") && line.trim() != "FAIL");
+    lines.retain(|line| {
+        is_a_verdict.is_match(line)
+            && !is_parsed(line)
+            && !line.starts_with("FAIL\t")
+            && line.trim() != "FAIL"
+    });
     Ok((!lines.is_empty()).then(|| worse(run, &lines)))
 }
 
@@ -161,7 +178,9 @@ fn by_problems(settings: &Settings, run: &Run, before: &Outcome, now: &Outcome) 
             run.title()
         )));
     } else {
-        findings.extend(tests.iter().map(|test| {
+        // Go reports a test as failed whenever one of its subtests is.
+        let is_a_parent = |test: &Problem| now.problems.iter().any(|one| one.rule.starts_with(&format!("{}/", test.rule)));
+        findings.extend(tests.iter().filter(|test| !is_a_parent(test)).map(|test| {
             note(format!("The test `{}` failed before this change too, so it holds nothing.", test.rule))
         }));
     }
@@ -192,4 +211,3 @@ fn forgive_flaky(run: &Run, again: &Outcome, first: &Outcome, verdict: &mut Verd
             Finding::note("flaky", format!("{name} is flaky: it failed, and passed when it was run again."));
     }
 }
-

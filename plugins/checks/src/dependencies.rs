@@ -73,7 +73,8 @@ pub fn absent(settings: &Settings, tool: &Tool, folder: &str) -> Option<Finding>
 pub fn may_lead_back(settings: &Settings, tool: &Tool, folder: &str) -> bool {
     of(settings, tool).is_some_and(|Dependencies { installed, editable, .. }| {
         let is_inside = |glob: &String| ancestors(folder).any(|place| !matching(place, glob).is_empty());
-        editable.as_ref().is_some_and(|sources| !matching(folder, sources).is_empty()) && !installed.iter().any(is_inside)
+        editable.as_ref().is_some_and(|sources| !matching(folder, sources).is_empty())
+            && !installed.iter().any(is_inside)
     })
 }
 

@@ -18,7 +18,9 @@ fn unchecked<'a>(
     paths: impl Iterator<Item = &'a String>,
 ) -> BTreeMap<&'a String, Vec<&'a String>> {
     let mut found: BTreeMap<_, Vec<_>> = BTreeMap::new();
-    for path in paths.filter(|path| !settings.project.iter().any(|(name, recorded)| recorded.may_check(name, path))) {
+    for path in
+        paths.filter(|path| !settings.project.iter().any(|(name, recorded)| recorded.may_check(name, path)))
+    {
         let language = settings
             .other_languages
             .iter()

@@ -6,7 +6,7 @@ use std::hash::Hash;
 use tenter_sdk::{Result, changes, files, snapshots};
 
 use crate::folders::contains;
-use crate::settings::Language;
+use crate::settings::{Language, Settings, regex};
 
 const KEYWORDS: [&str; 40] = [
     "and", "assert", "await", "break", "case", "catch", "continue", "def", "defer", "del", "do", "elif",
@@ -22,7 +22,7 @@ const COMMENTS: [&str; 3] = ["#", "//", "/*"];
 pub struct NewLogic {
     /// For each touched file that tests should cover.
     pub lines: BTreeMap<String, BTreeSet<u32>>,
-    /// Whether a test file has lost logic, so that old code may have lost its cover.
+    /// Whether a test file has lost logic or may be switched off, so that old code may have lost its cover.
     pub lost_tests: bool,
 }
 
@@ -48,7 +48,7 @@ struct Edit {
 }
 
 impl NewLogic {
-    pub fn of(language: &Language, folder: &str, sources: &[String]) -> Result<Self> {
+    pub fn of(settings: &Settings, language: &Language, folder: &str, sources: &[String]) -> Result<Self> {
         let tests = language.test_file_pattern()?;
         let mut changed = changes::files()?;
         changed.retain(|file| language.is_source(&file.path) && contains(folder, &file.path));
@@ -68,7 +68,11 @@ impl NewLogic {
             }
         }
         let added_to_tests = test_edits.iter().flat_map(|edit| &edit.added).map(|(_, line)| line);
-        let lost_tests = !is_made_of(test_edits.iter().flat_map(|edit| &edit.removed), added_to_tests)
+        let switches_off = regex(&settings.patterns.switches_off)?;
+        let mut added_to_code = code.values().flat_map(|edit| &edit.added).map(|(_, line)| line.trim());
+        let lost_tests = added_to_tests.clone().any(|line| switches_off.is_match(line))
+            || !is_made_of(test_edits.iter().flat_map(|edit| &edit.removed), added_to_tests)
+            || added_to_code.any(|line| line.starts_with("#[ignore"))
             || code.values().flat_map(|edit| &edit.removed).any(|line| line.trim() == "#[test]");
         let mut lines = new_lines(&code);
         lines.retain(|path, _| sources.contains(path));

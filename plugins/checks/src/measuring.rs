@@ -10,6 +10,7 @@ use crate::coverage::{self, Coverage};
 use crate::folders::{contains, parent, within, working};
 use crate::logic::NewLogic;
 use crate::memory::Slot;
+use crate::output::Kind;
 use crate::running::{Ending, Outcome, Run};
 use crate::settings::{self, Language, Settings, matches, regex};
 use crate::tools::{CoverageSource, Unloaded};
@@ -71,7 +72,7 @@ impl<'a> Measuring<'a> {
             return Ok(this);
         }
         this.sources = sources(settings, language, plain)?;
-        this.logic = NewLogic::of(language, &job.folder, &this.sources)?;
+        this.logic = NewLogic::of(settings, language, &job.folder, &this.sources)?;
         this.need = match () {
             () if this.sources.is_empty() => Need::Nothing,
             () if bar.total > 0.0 || (bar.ratchet && (this.logic.lost_tests || !snapshots::has_start())) => {
@@ -146,6 +147,11 @@ impl<'a> Measuring<'a> {
         if outcome.ending != Ending::Passed && matches(source.unavailable.as_deref(), &outcome.text)? {
             self.unavailability(way).set(true, false);
             self.ways.remove(0);
+            return Ok(Taken::Unavailable);
+        }
+        // Measuring builds all of the code together, so an error in one part fails parts that pass alone.
+        if run.has(way) && outcome.names_a_test() && outcome.problems.iter().any(|one| one.kind == Kind::Other) {
+            self.ways.clear();
             return Ok(Taken::Unavailable);
         }
         let is_whole = !run.is_selective() && !run.has("cover-touched");

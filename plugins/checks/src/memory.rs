@@ -70,7 +70,8 @@ impl Slot {
         let stored: Stored<T> = state::get(Scope::Cache, &self.key).ok()??;
         let kept_for = if stored.is_failure { FAILURE_KEPT_FOR } else { PASS_KEPT_FOR };
         let by_hand: Option<SystemTime> = state::get(Scope::Project, RUN_BY_HAND).ok()?;
-        let is_fresh = stored.at.elapsed().is_ok_and(|age| age < kept_for) && !(stored.is_failure && by_hand > Some(stored.at));
+        let is_fresh = stored.at.elapsed().is_ok_and(|age| age < kept_for)
+            && !(stored.is_failure && by_hand > Some(stored.at));
         (is_fresh && stored.surroundings == self.surroundings).then_some(stored.fact)
     }
 
@@ -101,7 +102,10 @@ pub fn verdict(settings: &Settings, job: &Job) -> Result<Option<Vec<Finding>>> {
         Finding { level, rule, message, path, line, fix }
     };
     let stored: Option<Vec<StoredFinding>> = verdict_slot(settings, job)?.get();
-    let Some(mut findings) = stored.map(|findings| findings.into_iter().map(finding).collect::<Vec<_>>()) else { return Ok(None) };
+    let Some(mut findings) = stored.map(|findings| findings.into_iter().map(finding).collect::<Vec<_>>())
+    else {
+        return Ok(None);
+    };
     if let Some(first) = findings.iter_mut().find(|finding| finding.level == Level::Error) {
         let remark = "No file has changed, so this is the last result. If you mended something else, run `tenter gate` first.";
         first.fix = Some(first.fix.take().map_or(remark.into(), |fix| format!("{fix} {remark}")));
@@ -110,7 +114,9 @@ pub fn verdict(settings: &Settings, job: &Job) -> Result<Option<Vec<Finding>>> {
 }
 
 pub fn note_any_run_by_hand() {
-    if event::session().is_none() && let Err(error) = state::set(Scope::Project, RUN_BY_HAND, &SystemTime::now()) {
+    if event::session().is_none()
+        && let Err(error) = state::set(Scope::Project, RUN_BY_HAND, &SystemTime::now())
+    {
         terminal::log(&format!("cannot note this run: {error}"));
     }
 }

@@ -29,6 +29,8 @@ pub struct Job<'a> {
     /// It changes files, so at the gate it runs on a throwaway view.
     pub fixes: bool,
     pub holds_old_failures: bool,
+    /// It is a later part of this step, and runs only if an old failure has stopped that.
+    pub after: Option<String>,
     /// What must run before it, on the project as it was too.
     pub builds: Vec<Job<'a>>,
 }

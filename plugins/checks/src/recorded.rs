@@ -26,6 +26,7 @@ pub struct Recorded {
     #[serde(default)]
     fixes: bool,
     old_failures: Option<String>,
+    after: Option<String>,
     enabled: Option<bool>,
     timeout: Option<u64>,
     /// The keys that a tool has too.
@@ -65,20 +66,26 @@ impl Recorded {
 
     /// Whether it may check a source file of a language that no step knows.
     pub fn may_check(&self, name: &str, path: &str) -> bool {
-        let is_for_any_language = self.replaces.is_empty() || self.words().first().is_some_and(|program| TASK_RUNNERS.contains(program));
-        self.enabled != Some(false) && contains(self.folder(), path) && self.stage(name) != Stage::Check && is_for_any_language
+        let is_for_any_language = self.replaces.is_empty()
+            || self.words().first().is_some_and(|program| TASK_RUNNERS.contains(program));
+        self.enabled != Some(false)
+            && contains(self.folder(), path)
+            && self.stage(name) != Stage::Check
+            && is_for_any_language
     }
 
     fn stage(&self, name: &str) -> Stage {
-        let has_word = |word: &str| name.split(['-', '_', ':']).any(|part| part.trim_end_matches('s') == word);
-        let by_name = [("test", Stage::Test), ("build", Stage::Build)].into_iter().find(|(word, _)| has_word(word));
+        let has_word =
+            |word: &str| name.split(['-', '_', ':']).any(|part| part.trim_end_matches('s') == word);
+        let by_name =
+            [("test", Stage::Test), ("build", Stage::Build)].into_iter().find(|(word, _)| has_word(word));
         self.stage.or(by_name.map(|(_, stage)| stage)).unwrap_or_default()
     }
 
     fn tool(&self, settings: &Settings, name: &str) -> Result<Tool> {
         let mut tool =
             settings.inheriting(&[&self.tool, settings.table("project")?], &format!("project.{name}"))?;
-        let line = self.words().join(" ");
+        let line = self.words().into_iter().filter(|word| *word != "{files}").collect::<Vec<_>>().join(" ");
         // Another tool would run a part of the tests without this command's own options.
         let keeps_the_tests = |word: &&str| ["-v", "./...", "-cover", "-race", "-count=1"].contains(word);
         if self.tool.contains_key("env") || !self.words().iter().skip(2).all(keeps_the_tests) {
@@ -87,6 +94,7 @@ impl Recorded {
         // What it inherits about a runner comes first, and any command can lack a program.
         let general = settings.tool("project")?;
         tool.missing = Some(tool.missing.into_iter().chain(general.missing).collect::<Vec<_>>().join("|"));
+        tool.program = self.words().first().map(|word| format!("`{word}`"));
         (tool.name, tool.label) = (
             format!("{RECORDED_PREFIX}{name}"),
             format!("`{}`", line.trim_end_matches(" --").replace(',', " ")),
@@ -170,6 +178,7 @@ pub fn jobs<'a>(settings: &'a Settings, changed: &[ChangedFile]) -> Result<Vec<J
                 inputs,
                 fixes: recorded.fixes,
                 holds_old_failures: recorded.old_failures.as_deref() == Some("hold"),
+                after: recorded.after.clone(),
                 builds: Vec::new(),
             });
         }

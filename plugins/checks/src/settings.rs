@@ -43,6 +43,7 @@ pub struct Patterns {
     pub chores: Vec<String>,
     pub unmeasured_folders: String,
     pub tests: Vec<String>,
+    pub switches_off: String,
     pub runner_settings: String,
     pub narrowing: String,
     pub missing_variable: String,

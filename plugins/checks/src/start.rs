@@ -33,6 +33,12 @@ pub fn outcome(settings: &Settings, run: &Run, now: &Outcome) -> Result<Outcome>
     Ok(before)
 }
 
+/// Whether a run that lacks a program or a module lacked none before the change.
+pub fn lacked_nothing(settings: &Settings, run: &Run, now: &Outcome) -> Result<bool> {
+    let can_tell = compares(run) && run.as_at_start()?.is_some();
+    Ok(can_tell && at_start(settings, run, now).is_ok_and(|before| before.ending != Ending::Lacking))
+}
+
 /// Whether it can stand in a regex as it is.
 pub fn is_a_plain_name(name: &str) -> bool {
     name.chars().all(|letter| letter.is_alphanumeric() || letter == '_')
@@ -62,8 +68,13 @@ fn at_start(settings: &Settings, run: &Run, now: &Outcome) -> Result<Outcome> {
         build.aside(settings, Moment::Start)?;
     }
     let outcome = run.aside(settings, Moment::Start)?;
-    if outcome.has_failed() && outcome.root != paths::project() && dependencies::may_lead_back(settings, &run.tool, &run.job.folder) {
-        return Err("a copy of the project may import the present code through an environment outside it".into());
+    if outcome.has_failed()
+        && outcome.root != paths::project()
+        && dependencies::may_lead_back(settings, &run.tool, &run.job.folder)
+    {
+        return Err(
+            "a copy of the project may import the present code through an environment outside it".into()
+        );
     }
     if outcome.ending == Ending::TimedOut {
         return Err("the time ran out".into());

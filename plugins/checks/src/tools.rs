@@ -31,6 +31,9 @@ pub struct Tool {
     /// The project has shown no sign of using it.
     #[serde(skip)]
     pub is_unadopted: bool,
+    /// For a recorded command, whose label is its whole line.
+    #[serde(skip)]
+    pub program: Option<String>,
     pub label: String,
     pub install: String,
     pub dependencies: Option<String>,

@@ -49,7 +49,9 @@ fn place(run: &Run) -> Option<(String, u64)> {
 
 pub fn remembered(run: &Run) -> Option<Vec<Finding>> {
     let (key, inputs) = place(run)?;
-    let stored = state::get(Scope::Session, &key).ok()?.filter(|stored: &Stored| stored.inputs == inputs && stored.at.elapsed().is_ok_and(|age| age < KEPT_FOR))?;
+    let stored = state::get(Scope::Session, &key).ok()?.filter(|stored: &Stored| {
+        stored.inputs == inputs && stored.at.elapsed().is_ok_and(|age| age < KEPT_FOR)
+    })?;
     let finding = |(message, holds, fix)| Finding {
         path: run.file.clone(),
         fix,
@@ -68,7 +70,11 @@ pub fn remember(run: &Run, findings: &[Finding]) {
     let findings = findings
         .iter()
         .map(|finding| (finding.message.clone(), finding.level == Level::Error, finding.fix.clone()));
-    if let Err(error) = state::set(Scope::Session, &key, &Stored { inputs, at: SystemTime::now(), findings: findings.collect() }) {
+    if let Err(error) = state::set(
+        Scope::Session,
+        &key,
+        &Stored { inputs, at: SystemTime::now(), findings: findings.collect() },
+    ) {
         terminal::log(&format!("cannot remember a result: {error}"));
     }
 }

@@ -80,7 +80,9 @@ fn check(moment: &str) -> Result<Vec<Finding>> {
     }
 
     let (fixers, mut readers): (Vec<_>, Vec<_>) = runs.into_iter().partition(|run| run.entry.fixes);
-    let judge = |run: &Run, output| if moment == "stop" { gate::judge(run, &output) } else { Vec::from_iter(run.finding(&output)) };
+    let judge = |run: &Run, output| {
+        if moment == "stop" { gate::judge(run, &output) } else { Vec::from_iter(run.finding(&output)) }
+    };
     for run in &fixers {
         findings.extend(judge(run, process::run_fixer(&run.command, &[FINDINGS_ARE_LEFT])));
     }

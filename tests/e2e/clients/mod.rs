@@ -11,7 +11,7 @@ use crate::support::{Run, Scratch, have, repository};
 /// A gate that fails once the agent has written a text file.
 const FAILING_GATE: &str = r#"
 [settings.commands.always-fails]
-run = ["sh", "-c", "echo the tests are red; exit 1"]
+run = ["sh", "-c", "echo the tests are red; exit 1", "{files}"]
 files = ["**/*.txt"]
 on = "stop"
 "#;

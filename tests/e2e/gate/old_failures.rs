@@ -225,7 +225,9 @@ fn an_old_failure_that_a_parser_knows_hides_no_other() {
 #[test]
 fn running_the_gate_by_hand_makes_it_forget_a_failure() {
     let scratch = Scratch::initialised();
-    scratch.configure("[settings.checks.project.test]\nrun = [\"sh\", \"-c\", \"test ! -e wanted || test -e generated\"]\n");
+    scratch.configure(
+        "[settings.checks.project.test]\nrun = [\"sh\", \"-c\", \"test ! -e wanted || test -e generated\"]\n",
+    );
     scratch.write(".gitignore", "generated\n");
     scratch.start_session();
     scratch.write("wanted", "");
@@ -234,4 +236,33 @@ fn running_the_gate_by_hand_makes_it_forget_a_failure() {
     scratch.stop().is("block").says("run `tenter gate` first");
     scratch.tenter(&["gate"]).succeeds();
     scratch.stop().says_nothing();
+}
+
+#[test]
+fn a_missing_program_holds_only_if_the_change_calls_for_it() {
+    let mut scratch = Scratch::initialised();
+    scratch.configure("[settings.checks.project.test]\nrun = [\"sh\", \"test.sh\"]\n");
+    scratch.write("test.sh", "true\n");
+    scratch.start_session();
+    scratch.write("test.sh", "no-such-program\n");
+    scratch.stop().is("block").says("since this change").says("no-such-program");
+    scratch.session = "later".into();
+    scratch.start_session();
+    scratch.write("main.c", "");
+    scratch.stop().is("pass").says("Not checked").says("no-such-program");
+}
+
+#[test]
+fn a_later_part_runs_when_an_old_failure_stops_the_whole() {
+    let scratch = Scratch::initialised();
+    scratch.configure(
+        r#"[settings.checks.project]
+lint.run = ["sh", "-c", "! grep -H OLD a.txt && ! grep -H BAD b.txt"]
+lint-2 = { run = ["sh", "-c", "! grep -H BAD b.txt"], after = "lint" }"#,
+    );
+    scratch.write("a.txt", "OLD\n");
+    scratch.write("b.txt", "");
+    scratch.start_session();
+    scratch.write("b.txt", "BAD\n");
+    scratch.stop().is("block").says("b.txt:BAD").does_not_say("a.txt:OLD");
 }

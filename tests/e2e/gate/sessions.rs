@@ -104,6 +104,21 @@ fn work_on_a_branch_counts_once_it_is_merged_back() {
 }
 
 #[test]
+fn work_in_another_worktree_counts_if_it_is_from_this_turn() {
+    let in_an_hour = jiff::Timestamp::now().as_second() + 3600;
+    for (date, expected) in [(in_an_hour, ["a.txt 2-2"].as_slice()), (in_an_hour - 7200, &[])] {
+        let scratch = working().with_env("GIT_AUTHOR_DATE", format!("{date} +0000"));
+        scratch.in_shell_call(|| {
+            scratch.git(&["worktree", "add", "-q", "../aside", "-b", "topic"]);
+            scratch.write("../aside/a.txt", "a1\nchanged\na3\n");
+            scratch.git(&["-C", "../aside", "commit", "-qam", "Aside"]);
+            scratch.git(&["merge", "-q", "topic"]);
+        });
+        assert_eq!(touched(&scratch), expected);
+    }
+}
+
+#[test]
 fn a_conflicts_resolution_counts_and_the_rest_of_the_merge_does_not() {
     let endings = [
         ("merge", ["commit", "--no-edit"].as_slice()),

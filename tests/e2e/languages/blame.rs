@@ -93,3 +93,21 @@ fn a_test_that_lacks_a_package_since_before_is_no_pass() {
     scratch.write("add.py", ADD.replace('+', "*"));
     scratch.stop().is("pass").says("Not checked").says("Install the project's dependencies");
 }
+
+#[test]
+fn an_old_failure_stays_old_under_another_name_or_number() {
+    if !have(&["python"]) {
+        return;
+    }
+    let cases = "import pytest\n@pytest.mark.parametrize('pair', [(1, 2)])\ndef test_old(pair):\n    assert pair[0] == pair[1]\n";
+    let scratch = project(&[("tests/test_old.py", cases)]);
+    let shifted = cases.replace("[(1, 2)]", "[(3, 3), (1, 2)]");
+    for (text, decision) in [
+        (shifted.clone(), "pass"),
+        (shifted.replace("test_old", "test_pairs"), "pass"),
+        (shifted.replace("test_old", "test_pairs").replace("(3, 3)", "(3, 4)"), "block"),
+    ] {
+        scratch.write("tests/test_old.py", text);
+        scratch.stop().is(decision);
+    }
+}

@@ -94,6 +94,8 @@ fn the_change_may_not_lower_the_total_but_others_may() {
     scratch.stop().is("pass");
     scratch.write("test_more.py", test("True"));
     scratch.stop().is("block").says("50% of all lines (python), down from 75%");
+    scratch.write("test_more.py", test("old.one() == 1").replace("    assert", "    return\n    assert"));
+    scratch.stop().is("block").says("down from 75%");
     scratch.write("test_more.py", test("old.one() == 1"));
     scratch.stop().is("pass");
     scratch.tenter(&["gate", "--all"]).says("75% in total");

@@ -31,6 +31,10 @@ fn package_scripts_go_through_the_projects_package_manager() {
         recorded(&[("web/package.json", chained)]),
         ["web-lint: pnpm run lint", "web-test: vitest run"]
     );
+    assert_eq!(
+        recorded(&[("package.json", r#"{"scripts": {"lint": "eslint . && prettier -c src"}}"#)]),
+        ["lint: npm run lint", "lint-2: prettier -c src"]
+    );
     let built_first = r#"{"scripts": {"test": "tsc && mocha dist"}}"#;
     assert_eq!(
         recorded(&[("package.json", built_first), ("examples/package.json", chained)]),

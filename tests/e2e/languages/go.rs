@@ -109,3 +109,34 @@ fn fixing_a_panic_is_not_blamed_for_the_old_failure_that_it_hid() {
     scratch.in_shell_call(|| scratch.write("calc/add.go", ADD));
     scratch.stop().is("pass").says("`TestLater` failed before this change");
 }
+
+#[test]
+fn an_old_build_error_in_another_package_neither_holds_nor_hides() {
+    if !have(&["go"]) {
+        return;
+    }
+    let scratch = project();
+    scratch.write("calc/old/old.go", "package old\n\nvar X = undefined\n");
+    scratch.prompt("Go.");
+    scratch.in_shell_call(|| scratch.write("calc/add.go", ADD.replace('+', "*")));
+    scratch.stop().is("block").says("[TestAdd]").does_not_say("flaky");
+    scratch.write("calc/add.go", ADD.replace("a + b", "a + b + 0"));
+    scratch.stop().is("pass").does_not_say("flaky");
+}
+
+#[test]
+fn another_failing_row_in_a_failing_table_is_new() {
+    if !have(&["go"]) {
+        return;
+    }
+    let table = "package calc\n\nimport \"testing\"\n\nfunc TestTable(t *testing.T) {\n\
+        \tfor _, row := range [][3]int{{2, 2, 5}, {3, 2, 5}} {\n\t\tif Add(row[0], row[1]) != row[2] {\n\
+        \t\t\tt.Errorf(\"wrong for %v\", row)\n\t\t}\n\t}\n}\n";
+    let scratch = project();
+    scratch.write("calc/add_test.go", table);
+    scratch.prompt("Go.");
+    scratch.in_shell_call(|| scratch.write("calc/add.go", ADD.replace('+', "*")));
+    scratch.stop().is("block").says("[TestTable]").says("wrong for [3 2 5]");
+    scratch.write("calc/add.go", ADD.replace("a + b", "b + a"));
+    scratch.stop().is("pass");
+}

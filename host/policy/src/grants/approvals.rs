@@ -98,14 +98,22 @@ impl Approvals {
 
     /// What the plugin gets of this grant. A built-in one keeps its approval when an upgrade of tenter changes the
     /// form of a grant, which would otherwise switch the gate off until someone noticed.
-    pub fn granted(&self, Candidate { manifest, publisher, origin, .. }: &Candidate, grant: &Grant, catalog: &Catalog) -> Option<Grant> {
+    pub fn granted(
+        &self,
+        Candidate { manifest, publisher, origin, .. }: &Candidate,
+        grant: &Grant,
+        catalog: &Catalog,
+    ) -> Option<Grant> {
         if self.allow(&manifest.name, publisher, grant, catalog) {
             return Some(grant.clone());
         }
         let kind = catalog.kind_of(&grant.capability).filter(|_| *origin == Origin::BuiltIn)?;
         let earlier = self.given_to(&manifest.name, publisher).filter(|had| had.event == grant.event);
         let earlier: Vec<_> = earlier.map(|had| &had.capability).collect();
-        Some(Grant { event: grant.event, capability: (kind.carried_over)(&grant.capability, &earlier, manifest)? })
+        Some(Grant {
+            event: grant.event,
+            capability: (kind.carried_over)(&grant.capability, &earlier, manifest)?,
+        })
     }
 
     /// Whether the user has said yes to this plugin, though it may have asked for nothing that needs it.

@@ -54,6 +54,8 @@ pub struct Found {
     fixes: bool,
     /// Its work is done by a daemon, which cannot be shown the project as it was.
     runs_elsewhere: bool,
+    /// The command that it is a later part of.
+    after: Option<String>,
     /// Where it was found, for people.
     source: String,
 }
@@ -100,10 +102,13 @@ impl Found {
             ("replaces", (!self.replaces.is_empty()).then(|| list(&self.replaces))),
             ("files", self.reads_everything.then(|| list(&["**"]))),
             ("fixes", self.fixes.then(|| "true".into())),
+            ("after", self.after.as_ref().map(|name| json!(name).to_string())),
             ("old-failures", self.runs_elsewhere.then(|| "\"hold\"".into())),
         ];
-        let remark =
-            format!("The gate runs `{}`, from {}.", run.join(" ").trim_end_matches(" --"), self.source);
+        let line = run.join(" ");
+        let when = self.after.as_ref().map(|name| format!(", if an old failure stops `{name}` before it"));
+        let (line, when) = (line.trim_end_matches(" --"), when.unwrap_or_default());
+        let remark = format!("The gate runs `{line}`, from {}{when}.", self.source);
         let mut text =
             format!("# {}\n[settings.checks.project.{}]\n", remark.replace(char::is_control, " "), self.name);
         for (key, value) in keys.into_iter().filter_map(|(key, value)| Some((key, value?))) {
@@ -155,8 +160,9 @@ pub fn find() -> Result<Vec<Found>> {
         }
         for mut found in in_place(&place)? {
             let prefix = working(folder).map(|folder| format!("{folder}-")).unwrap_or_default();
-            found.name = format!("{prefix}{}", found.name)
-                .replace(|letter: char| !letter.is_ascii_alphanumeric(), "-");
+            let in_full =
+                |name: &str| format!("{prefix}{name}").replace(|letter: char| !letter.is_ascii_alphanumeric(), "-");
+            (found.name, found.after) = (in_full(&found.name), found.after.as_deref().map(in_full));
             if all.iter().any(|other| other.name == found.name) {
                 found.name = format!("{}-{}", found.name, found.like.first().copied().unwrap_or("more"));
             }
@@ -178,7 +184,7 @@ fn in_place(place: &Place) -> Result<Vec<Found>> {
         // A task has the say over whatever it does too, and over everything if that cannot be seen.
         let is_taken = found.iter().take(task_count).any(|task| {
             let overlaps = task.replaces.iter().any(|step| other.replaces.contains(step));
-            overlaps || (task.name == other.name && other.replaces.is_empty())
+            overlaps || (task.name == other.name && other.replaces.is_empty()) || other.after.as_ref() == Some(&task.name)
         });
         found.extend((!is_taken).then_some(other));
     }

@@ -33,6 +33,7 @@ const ROLES: [(&str, &[&str], &[&str]); 3] = [
     ),
 ];
 const MANAGERS: [(&str, &str); 3] = [("pnpm", "pnpm-lock.yaml"), ("yarn", "yarn.lock"), ("bun", "bun.lock*")];
+const ONLY_CHECKS: &str = r"^(eslint|prettier|biome|oxlint|oxfmt|xo|standard|tsd|tsc .*--noEmit|vue-tsc)\b";
 /// How many scripts deep one may call another.
 const MOST_NESTED: usize = 4;
 
@@ -54,6 +55,7 @@ pub(super) fn find(place: &Place) -> Result<Vec<Found>> {
     for (role, names, replaces) in ROLES {
         if let Some(name) = names.iter().find(|name| package.script(name).is_some()) {
             found.push(package.calling(role, name, Found::default().like("node", replaces))?);
+            found.extend(package.later_parts(role, name)?);
         }
     }
     match ["test", "test:unit"]
@@ -107,9 +109,20 @@ impl Package<'_> {
         found.running(part).map(Some)
     }
 
+    /// Of a script such as `eslint && prettier`, which an old finding would keep from running.
+    fn later_parts(&self, role: &str, name: &str) -> Result<Vec<Found>> {
+        let (only_checks, text) = (regex(ONLY_CHECKS)?, self.whole_text(name, MOST_NESTED));
+        let mut parts = Vec::new();
+        for (number, part) in (1..).zip(text.lines().map(str::trim)).skip(1) {
+            let found = self.directly(&format!("{role}-{number}"), part)?.filter(|_| only_checks.is_match(part));
+            parts.extend(found.map(|found| Found { after: Some(role.into()), replaces: Vec::new(), ..found }));
+        }
+        Ok(parts)
+    }
+
     /// A script such as `lint && vitest` is split, so that an old lint finding cannot keep the tests from running.
     fn add_tests(&self, name: &str, found: &mut Vec<Found>, depth: usize) -> Result<()> {
-        let only_checks = regex(r"^(eslint|prettier|biome|oxlint|xo|standard|tsd|tsc .*--noEmit|vue-tsc)\b")?;
+        let only_checks = regex(ONLY_CHECKS)?;
         let checking_script = regex("lint|format|prettier|type|tsc|check")?;
         let parts: Vec<_> = self.script(name).unwrap_or_default().split("&&").map(str::trim).collect();
         let is_a_check = |part: &&str| {
@@ -134,7 +147,7 @@ impl Package<'_> {
                 )?),
                 None => self.directly(check.split(' ').next().unwrap_or_default(), check)?,
             };
-            found.extend(command.filter(|command| found.iter().all(|other| other.run != command.run)));
+            found.extend(command.filter(|command| found.iter().all(|other| other.run != command.run || other.after.is_some())));
         }
         if let Some(inner) = self.called(part).filter(|_| depth > 0) {
             return self.add_tests(inner, found, depth - 1);

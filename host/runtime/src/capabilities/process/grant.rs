@@ -86,7 +86,8 @@ impl Capability for Run {
         }
         // A command that was approved when only `PATH` was searched stays that command.
         let unsearched = Program { search: Vec::new(), ..program.clone() };
-        let is_unchanged = approved.iter().any(|Self(known, approved)| known == name && approved.covers(&unsearched));
+        let is_unchanged =
+            approved.iter().any(|Self(known, approved)| known == name && approved.covers(&unsearched));
         is_unchanged.then(|| Self(name.clone(), unsearched))
     }
 

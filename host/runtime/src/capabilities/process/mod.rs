@@ -58,10 +58,12 @@ impl wit::process::Host for Sandbox {
         let files = changes.files().iter().map(|file| project.file(&file.path));
         let contents: Vec<_> = files.filter_map(|file| Some((handles::read(&file).ok()??, file))).collect();
         let output = self.run(vec![request]).pop().ok_or("the program did not run")??;
-        let is_accepted = output.status.is_some_and(|status| status == 0 || ok.contains(&status)) && !is_full(&project.root);
+        let is_accepted = output.status.is_some_and(|status| status == 0 || ok.contains(&status))
+            && !is_full(&project.root);
         for (content, file) in contents {
             let now = handles::read(&file).ok().flatten();
-            let is_cut = || output.status != Some(0) && is_cut_from(now.as_deref().unwrap_or_default(), &content);
+            let is_cut =
+                || output.status != Some(0) && is_cut_from(now.as_deref().unwrap_or_default(), &content);
             if now.as_ref() != Some(&content) && (!is_accepted || is_cut()) {
                 handles::write_in_place(&file, &content)?;
             }
@@ -77,7 +79,8 @@ impl wit::process::Host for Sandbox {
 /// One status can mean both that findings are left and that a write failed. Layout aside, the second leaves only the
 /// start of a file, or little of it.
 fn is_cut_from(now: &[u8], before: &[u8]) -> bool {
-    let [now, before] = [now, before].map(|text| Vec::from_iter(text.iter().filter(|byte| !byte.is_ascii_whitespace())));
+    let [now, before] =
+        [now, before].map(|text| Vec::from_iter(text.iter().filter(|byte| !byte.is_ascii_whitespace())));
     now.len() < before.len() && (before.starts_with(&now) || now.len() * 2 < before.len())
 }
 

@@ -315,14 +315,23 @@ pub mod snapshots {
 
     /// What a file held at the start.
     pub fn read_at_start(path: &str) -> Result<Option<Vec<u8>>, String> {
-        if with(|host| host.changed.iter().any(|changed| changed == path)) { Ok(None) } else { files::read(path) }
+        if with(|host| host.changed.iter().any(|changed| changed == path)) {
+            Ok(None)
+        } else {
+            files::read(path)
+        }
     }
 
     /// Changes when a project file does. The fake host ignores the globs.
     pub fn fingerprint(moment: Moment, _globs: &[String]) -> Result<String, String> {
         let mut hasher = DefaultHasher::new();
         (moment as u8).hash(&mut hasher);
-        with(|host| host.files.iter().filter(|(path, _)| path.starts_with(PROJECT)).for_each(|file| file.hash(&mut hasher)));
+        with(|host| {
+            host.files
+                .iter()
+                .filter(|(path, _)| path.starts_with(PROJECT))
+                .for_each(|file| file.hash(&mut hasher))
+        });
         Ok(hasher.finish().to_string())
     }
 

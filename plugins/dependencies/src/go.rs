@@ -6,6 +6,7 @@ use tenter_sdk::shell::Word;
 use crate::install::{Install, in_home};
 use crate::options::{Grammar, Options, grammar};
 use crate::package::{Ecosystem, Package, Private};
+use crate::project;
 
 const GRAMMAR: Grammar = grammar(&[
     "-C",
@@ -96,6 +97,13 @@ pub fn read_manifest(text: &str) -> Vec<Package> {
         _ => None,
     };
     directives.iter().filter_map(package).collect()
+}
+
+pub fn mark_checksums(packages: &mut [Package], install: &Install) {
+    let downloaded = project::dependency_names(Ecosystem::Go, install);
+    for package in packages {
+        package.has_checksum = downloaded.contains(&package.name);
+    }
 }
 
 pub fn private_names(install: &Install) -> Result<Private> {

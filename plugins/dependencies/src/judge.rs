@@ -6,7 +6,8 @@ use std::time::Duration;
 use tenter_sdk::Decision;
 
 use crate::Settings;
-use crate::package::{self, Package};
+use crate::look_alikes::is_established;
+use crate::package::{self, Ecosystem, Package};
 use crate::replies::{Advisory, Answer, Listing};
 use crate::services::{DAY, Name, Query, Services, now};
 use crate::versions::{Choice, Version, choose, pinned};
@@ -19,23 +20,18 @@ const LAST_DEADLINE: Duration = Duration::from_millis(3900);
 const ADVISORIES_SHOWN: usize = 5;
 
 pub fn packages(packages: &[Package], settings: &Settings) -> Vec<Decision> {
-    let mut services = Services::new(settings);
-    let names = packages.iter().flat_map(|package| package.names().map(move |text| name_of(package, text)));
-    let exact = packages.iter().filter(|package| pinned(package).is_some() && package.other_names.is_empty());
-    let queries = exact.map(|package| query(package, &package.name, None));
-    services.fetch(names.collect(), queries.collect(), FIRST_DEADLINE);
-    let queries = packages.iter().map(|package| resolve(package, &services).0).collect();
-    services.fetch(BTreeSet::new(), queries, LAST_DEADLINE);
-
+    let services = look_up(packages, settings);
     let mut decisions = Vec::new();
     let mut unchecked = Vec::new();
     let mut first_cause = None;
     for package in packages {
         let (query, found) = resolve(package, &services);
         let advisories = services.advisories(&query);
-        let known = advisories.clone().unwrap_or_default();
+        let known = advisories.clone().unwrap_or_else(|_| services.malware_in_batch(&query));
         let subject = Package { name: query.name.text.clone(), ..package.clone() };
-        let is_missing = matches!(found, Ok(None));
+        // deps.dev files a Go module only under the path in its latest go.mod, yet older paths still work.
+        let is_go = package.ecosystem == Ecosystem::Go;
+        let is_missing = matches!(found, Ok(None)) && !is_go;
         decisions.extend(malware(&subject, &query, known, is_missing));
         if !package.perhaps_local {
             match &found {
@@ -43,8 +39,12 @@ pub fn packages(packages: &[Package], settings: &Settings) -> Vec<Decision> {
                     decisions.extend(age(&subject, listing, settings.min_age_days));
                     decisions.extend(version(&subject, listing, choice));
                 }
+                Ok(None) if is_go => decisions.extend(unlisted_module(&subject)),
                 Ok(None) => decisions.push(missing(&subject)),
                 Err(_) => {}
+            }
+            if !matches!(&found, Ok(Some((listing, _))) if is_established(listing)) {
+                decisions.extend(look_alike(&subject));
             }
             decisions
                 .extend(query.version.as_deref().and_then(|version| vulnerable(&subject, version, known)));
@@ -58,6 +58,19 @@ pub fn packages(packages: &[Package], settings: &Settings) -> Vec<Decision> {
     decisions
 }
 
+fn look_up<'a>(packages: &[Package], settings: &'a Settings) -> Services<'a> {
+    let mut services = Services::new(settings);
+    let (exact, unresolved): (Vec<&Package>, Vec<&Package>) =
+        packages.iter().partition(|package| pinned(package).is_some() && package.other_names.is_empty());
+    if !unresolved.is_empty() {
+        services.fetch([names_of(&unresolved), names_of(&exact)].concat(), BTreeSet::new(), FIRST_DEADLINE);
+    }
+    let queries = packages.iter().map(|package| resolve(package, &services).0).collect();
+    // An exact package's query does not depend on its listing, so both may take all the time there is.
+    services.fetch(names_of(&exact), queries, LAST_DEADLINE);
+    services
+}
+
 pub fn unverified(subject: &str, cause: &str) -> Decision {
     Decision::ask("unverified", format!("Could not check {subject}: {cause}.")).instead(
         "Try again, or have the user confirm the packages. If tenter lacks approval, the user can run `tenter trust`.",
@@ -66,6 +79,10 @@ pub fn unverified(subject: &str, cause: &str) -> Decision {
 
 fn name_of(package: &Package, text: &str) -> Name {
     Name { ecosystem: package.ecosystem, text: text.to_owned() }
+}
+
+fn names_of(packages: &[&Package]) -> Vec<Name> {
+    packages.iter().flat_map(|&package| package.names().map(move |text| name_of(package, text))).collect()
 }
 
 fn query(package: &Package, name: &str, choice: Option<&Choice<'_>>) -> Query {
@@ -107,6 +124,29 @@ fn missing(package: &Package) -> Decision {
         "Find the real name in the library's documentation. If the package is private or was just published, the \
          user can add it to `allow` under `[settings.dependencies]`.",
     )
+}
+
+fn unlisted_module(package: &Package) -> Option<Decision> {
+    if package.has_checksum {
+        return unresolved_version(package);
+    }
+    let reason = format!(
+        "deps.dev does not list {package}. Either it does not exist, or it has moved to another path."
+    );
+    Some(
+        Decision::ask("missing-package", reason)
+            .instead("Check the path against the `module` line of its go.mod."),
+    )
+}
+
+fn look_alike(package: &Package) -> Option<Decision> {
+    let popular = package.resembles?;
+    let reason =
+        format!("The name {package} is one slip away from the popular `{popular}`, and may imitate it.");
+    Some(Decision::ask("look-alike-package", reason).instead(format!(
+        "Use `{popular}` if you meant that. If the name is right, the user can add it to `allow` under \
+         `[settings.dependencies]`."
+    )))
 }
 
 fn malware(package: &Package, query: &Query, advisories: &[Advisory], is_missing: bool) -> Option<Decision> {
@@ -162,14 +202,18 @@ fn version(package: &Package, listing: &Listing, choice: &Choice<'_>) -> Option<
                 }
             })
         }
-        Choice::Unlisted if pinned(package).is_some() => None,
-        Choice::Unlisted => {
-            let reason = format!(
-                "The version of {package} could not be worked out, so it was not checked for vulnerabilities."
-            );
-            Some(Decision::warn("unresolved-version", reason).instead("Name an exact version."))
-        }
+        Choice::Unlisted => unresolved_version(package),
     }
+}
+
+fn unresolved_version(package: &Package) -> Option<Decision> {
+    if pinned(package).is_some() {
+        return None;
+    }
+    let reason = format!(
+        "The version of {package} could not be worked out, so it was not checked for vulnerabilities."
+    );
+    Some(Decision::warn("unresolved-version", reason).instead("Name an exact version."))
 }
 
 fn vulnerable(package: &Package, version: &str, advisories: &[Advisory]) -> Option<Decision> {

@@ -6,9 +6,11 @@ mod cargo;
 mod go;
 mod install;
 mod judge;
+mod look_alikes;
 mod npm;
 mod options;
 mod package;
+mod project;
 mod python;
 mod replies;
 mod services;
@@ -164,8 +166,13 @@ impl Review {
         };
         match private {
             Ok(private) => {
-                let (skipped, public): (Vec<_>, Vec<_>) =
+                let (skipped, mut public): (Vec<_>, Vec<_>) =
                     packages.into_iter().partition(|package| private.covers(package));
+                if ecosystem == Ecosystem::Go {
+                    go::mark_checksums(&mut public, &install);
+                } else {
+                    look_alikes::mark(ecosystem, &mut public, &install);
+                }
                 self.public.extend(public);
                 if !skipped.is_empty() {
                     let names = package::list(&skipped);

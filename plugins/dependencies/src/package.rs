@@ -56,6 +56,10 @@ pub struct Package {
     pub other_names: Vec<String>,
     /// It may be a program that an earlier command of the line installs, and no package at all.
     pub perhaps_local: bool,
+    /// The popular package that its name is one slip away from.
+    pub resembles: Option<&'static str>,
+    /// The project has a checksum for this Go module, so it exists whatever deps.dev says.
+    pub has_checksum: bool,
 }
 
 impl Package {
@@ -70,6 +74,8 @@ impl Package {
             requirement: requirement.to_owned(),
             other_names: Vec::new(),
             perhaps_local: false,
+            resembles: None,
+            has_checksum: false,
         }
     }
 

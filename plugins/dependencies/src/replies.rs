@@ -16,6 +16,7 @@ pub type Answer<T> = Result<T, String>;
 pub struct Listing {
     /// In seconds since 1970.
     pub first_published: Option<u64>,
+    pub last_published: Option<u64>,
     pub releases: Vec<Release>,
 }
 
@@ -29,7 +30,7 @@ pub struct Release {
     pub deprecated: Option<String>,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Advisory {
     pub id: String,
     pub aliases: Vec<String>,
@@ -43,6 +44,15 @@ impl Advisory {
     pub fn malware_id(&self) -> Option<&String> {
         std::iter::once(&self.id).chain(&self.aliases).find(|id| id.starts_with("MAL-"))
     }
+}
+
+/// What OSV's batch says about one query.
+pub enum Screening {
+    Clean,
+    /// There are advisories, or more pages. Those for malware come with nothing but their id.
+    Flagged {
+        malware: Vec<Advisory>,
+    },
 }
 
 /// deps.dev's GetPackage. None means that the package does not exist.
@@ -73,6 +83,7 @@ pub fn listing(response: &Response) -> Answer<Option<Listing>> {
     };
     Ok(Some(Listing {
         first_published: versions.iter().filter_map(published).min(),
+        last_published: versions.iter().filter_map(published).max(),
         releases: versions.iter().filter_map(release).collect(),
     }))
 }
@@ -112,7 +123,32 @@ pub fn advisories(
                 .any(|events| matches!(events, [only] if only["introduced"] == "0")),
         });
     }
-    Ok((advisories, body["next_page_token"].as_str().filter(|token| !token.is_empty()).map(str::to_owned)))
+    Ok((advisories, next_page(&body).map(str::to_owned)))
+}
+
+/// OSV's querybatch, whose results are in the order of the queries.
+pub fn screenings(response: &Response, queries: usize) -> Answer<Vec<Screening>> {
+    let body = object(response)?;
+    let results = items(&body["results"]);
+    if results.len() != queries || !results.iter().all(Value::is_object) {
+        return Err("its reply does not answer each query".to_owned());
+    }
+    let screening = |result: &Value| {
+        let records = items(&result["vulns"]);
+        if records.is_empty() && next_page(result).is_none() {
+            return Screening::Clean;
+        }
+        let ids = records.iter().filter_map(|record| record["id"].as_str());
+        let advisories = ids.map(|id| Advisory { id: excerpt(id), ..Advisory::default() });
+        Screening::Flagged {
+            malware: advisories.filter(|advisory| advisory.malware_id().is_some()).collect(),
+        }
+    };
+    Ok(results.iter().map(screening).collect())
+}
+
+fn next_page(result: &Value) -> Option<&str> {
+    result["next_page_token"].as_str().filter(|token| !token.is_empty())
 }
 
 fn object(response: &Response) -> Answer<Value> {

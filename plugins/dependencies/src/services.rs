@@ -13,12 +13,18 @@ use tenter_sdk::terminal;
 
 use crate::Settings;
 use crate::package::Ecosystem;
-use crate::replies::{self, Advisory, Answer, Listing};
+use crate::replies::{self, Advisory, Answer, Listing, Screening};
 
 pub const DAY: u64 = 24 * 60 * 60;
 
-/// Both services limit their callers' rate.
-const AT_ONCE: usize = 64;
+/// The most that the host takes in one call. It paces them itself, so a slow one holds up no other.
+const AT_ONCE: usize = 256;
+
+/// A batch costs a second round trip for whatever it flags, which pays only for more queries than this.
+const MOST_UNBATCHED: usize = 16;
+
+/// OSV takes 1,000, but answers only when the slowest query of a batch is done.
+const BATCH_SIZE: usize = 100;
 
 /// Part of every cache key, so that entries of another shape are never read.
 const CACHE_FORMAT: u32 = 1;
@@ -42,7 +48,19 @@ pub struct Query {
 
 enum Task {
     Listing(Name),
-    Advisories { query: Query, page: Option<String>, found: Vec<Advisory> },
+    Advisories {
+        query: Query,
+        page: Option<String>,
+        found: Vec<Advisory>,
+    },
+    /// Gives only ids, so it serves to tell which queries are worth asking in full.
+    Batch(Vec<Query>),
+}
+
+impl Task {
+    fn first_page(query: Query) -> Self {
+        Self::Advisories { query, page: None, found: Vec::new() }
+    }
 }
 
 pub struct Services<'a> {
@@ -50,11 +68,18 @@ pub struct Services<'a> {
     started: Instant,
     listings: BTreeMap<Name, Answer<Option<Listing>>>,
     advisories: BTreeMap<Query, Answer<Vec<Advisory>>>,
+    malware_in_batches: BTreeMap<Query, Vec<Advisory>>,
 }
 
 impl<'a> Services<'a> {
     pub fn new(settings: &'a Settings) -> Self {
-        Self { settings, started: Instant::now(), listings: BTreeMap::new(), advisories: BTreeMap::new() }
+        Self {
+            settings,
+            started: Instant::now(),
+            listings: BTreeMap::new(),
+            advisories: BTreeMap::new(),
+            malware_in_batches: BTreeMap::new(),
+        }
     }
 
     pub fn listing(&self, name: &Name) -> Answer<Option<&Listing>> {
@@ -65,24 +90,16 @@ impl<'a> Services<'a> {
         outcome("OSV", self.advisories.get(query)).map(Vec::as_slice)
     }
 
-    /// Gets what is not known yet. `deadline` counts from `new`.
-    pub fn fetch(&mut self, names: BTreeSet<Name>, queries: BTreeSet<Query>, deadline: Duration) {
-        let mut pending = Vec::new();
-        for name in names {
-            match recall(&self.listing_url(&name)) {
-                Some(listing) => drop(self.listings.insert(name, Ok(listing))),
-                None => pending.push(Task::Listing(name)),
-            }
-        }
-        for query in queries {
-            if self.advisories.get(&query).is_some_and(Result::is_ok) {
-                continue;
-            }
-            match recall(&self.query_key(&query)) {
-                Some(advisories) => drop(self.advisories.insert(query, Ok(advisories))),
-                None => pending.push(Task::Advisories { query, page: None, found: Vec::new() }),
-            }
-        }
+    /// The malware that a batch named, for when the full advisories did not come.
+    pub fn malware_in_batch(&self, query: &Query) -> &[Advisory] {
+        self.malware_in_batches.get(query).map(Vec::as_slice).unwrap_or_default()
+    }
+
+    /// Gets what is not known yet: the queries first, then the names in their order. `deadline` counts from
+    /// `new`.
+    pub fn fetch(&mut self, names: Vec<Name>, queries: BTreeSet<Query>, deadline: Duration) {
+        let mut pending = self.query_tasks(queries);
+        pending.extend(self.listing_tasks(names));
         while !pending.is_empty() {
             let left = deadline.saturating_sub(self.started.elapsed());
             if left.as_millis() == 0 {
@@ -96,17 +113,50 @@ impl<'a> Services<'a> {
         }
     }
 
+    fn listing_tasks(&mut self, names: Vec<Name>) -> Vec<Task> {
+        let mut seen = BTreeSet::new();
+        let mut tasks = Vec::new();
+        for name in names {
+            if !seen.insert(name.clone()) || self.listings.get(&name).is_some_and(Result::is_ok) {
+                continue;
+            }
+            match recall(&self.listing_url(&name)) {
+                Some(listing) => drop(self.listings.insert(name, Ok(listing))),
+                None => tasks.push(Task::Listing(name)),
+            }
+        }
+        tasks
+    }
+
+    fn query_tasks(&mut self, queries: BTreeSet<Query>) -> Vec<Task> {
+        let mut unknown = Vec::new();
+        for query in queries {
+            match recall(&self.query_key(&query)) {
+                Some(advisories) => drop(self.advisories.insert(query, Ok(advisories))),
+                None => unknown.push(query),
+            }
+        }
+        if unknown.len() <= MOST_UNBATCHED {
+            return unknown.into_iter().map(Task::first_page).collect();
+        }
+        unknown.chunks(BATCH_SIZE).map(|batch| Task::Batch(batch.to_vec())).collect()
+    }
+
     fn request(&self, task: &Task) -> Request {
         match task {
             Task::Listing(name) => Request::get(self.listing_url(name)),
             Task::Advisories { query, page, .. } => {
-                Request::post_json(self.query_url(), &query_body(query, page.as_deref()))
+                Request::post_json(self.osv_url("query"), &query_body(query, page.as_deref()))
+            }
+            Task::Batch(queries) => {
+                let queries: Vec<Value> = queries.iter().map(|query| query_body(query, None)).collect();
+                Request::post_json(self.osv_url("querybatch"), &json!({ "queries": queries }))
             }
         }
     }
 
-    /// Returns the task for the next page, if there is one.
-    fn receive(&mut self, task: Task, response: Answer<Response>) -> Option<Task> {
+    /// Returns the tasks that the response calls for.
+    fn receive(&mut self, task: Task, response: Answer<Response>) -> Vec<Task> {
         match task {
             Task::Listing(name) => {
                 let answer = response.and_then(|response| replies::listing(&response));
@@ -120,17 +170,41 @@ impl<'a> Services<'a> {
                         Ok((advisories, page)) => {
                             found.extend(advisories);
                             if page.is_some() {
-                                return Some(Task::Advisories { query, page, found });
+                                return vec![Task::Advisories { query, page, found }];
                             }
                             Ok(found)
                         }
                         Err(cause) => Err(cause),
                     };
-                remember(&self.query_key(&query), &answer);
-                self.advisories.insert(query, answer);
+                self.settle(query, answer);
+            }
+            Task::Batch(queries) => return self.receive_batch(queries, response),
+        }
+        Vec::new()
+    }
+
+    fn receive_batch(&mut self, queries: Vec<Query>, response: Answer<Response>) -> Vec<Task> {
+        let Ok(screenings) = response.and_then(|response| replies::screenings(&response, queries.len()))
+        else {
+            // One query that OSV rejects fails its whole batch, and a mirror may not take batches at all.
+            return queries.into_iter().map(Task::first_page).collect();
+        };
+        let mut tasks = Vec::new();
+        for (query, screening) in queries.into_iter().zip(screenings) {
+            match screening {
+                Screening::Clean => self.settle(query, Ok(Vec::new())),
+                Screening::Flagged { malware } => {
+                    self.malware_in_batches.insert(query.clone(), malware);
+                    tasks.push(Task::first_page(query));
+                }
             }
         }
-        None
+        tasks
+    }
+
+    fn settle(&mut self, query: Query, answer: Answer<Vec<Advisory>>) {
+        remember(&self.query_key(&query), &answer);
+        self.advisories.insert(query, answer);
     }
 
     fn listing_url(&self, name: &Name) -> String {
@@ -142,12 +216,12 @@ impl<'a> Services<'a> {
         )
     }
 
-    fn query_url(&self) -> String {
-        format!("{}/v1/query", self.settings.osv_url.trim_end_matches('/'))
+    fn osv_url(&self, method: &str) -> String {
+        format!("{}/v1/{method}", self.settings.osv_url.trim_end_matches('/'))
     }
 
     fn query_key(&self, query: &Query) -> String {
-        format!("{} {}", self.query_url(), query_body(query, None))
+        format!("{} {}", self.osv_url("query"), query_body(query, None))
     }
 }
 

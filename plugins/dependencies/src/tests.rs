@@ -7,6 +7,7 @@ use tenter_sdk::state::{self, Scope};
 use tenter_sdk::testing::FakeHost;
 
 use super::*;
+use crate::look_alikes::KnownNames;
 use crate::replies::Release;
 use crate::services::{DAY, cache_key, now};
 use crate::versions::{Choice, choose};
@@ -37,7 +38,9 @@ fn sent(host: FakeHost) -> String {
     });
     host.install();
     run();
-    names.take().join(" ")
+    let mut names = names.take();
+    names.sort();
+    names.join(" ")
 }
 
 #[test]
@@ -62,6 +65,13 @@ fn commands_name_their_packages() {
         ("npm exec -- a b", "a"),
         ("pnpm dlx a b", "a"),
         ("npm create vite@latest app -- --template x", "create-vite"),
+        ("bun create vite@latest app --template x", "create-vite"),
+        ("bun c --bun @s/a", "@s/create-a"),
+        ("bun create create-a", "create-create-a"),
+        ("bun create user/repo app", ""),
+        ("bun create https://github.com/user/repo", ""),
+        ("bun create ./Button.tsx", ""),
+        ("bun create elysia app", ""),
         ("npm init -y", ""),
         ("npm init @s", "@s/create"),
         ("pip install -U Foo_Bar.baz 'b[x,y]>=1,<2' -t out", "b foo-bar-baz"),
@@ -115,6 +125,10 @@ fn files_keep_names_private() {
         (npm, "package.json", r#"{"dependencies": {"a": "github:u/a"}}"#, "@s/b"),
         ("npx a", "node_modules/.bin/a", "", ""),
         ("npx a@2", "node_modules/.bin/a", "", "a"),
+        ("bun create a", ".bun-create/a/package.json", "{}", ""),
+        ("bun create a", "/home/user/.bun-create/a/package.json", "{}", ""),
+        ("bun create b", ".bun-create/a/package.json", "{}", "create-b"),
+        ("bun create Button.tsx", "Button.tsx", "", ""),
         (
             pip,
             "/etc/pip.conf",
@@ -257,6 +271,68 @@ fn only_the_service_can_say_that_a_package_is_missing() {
         configured(FakeHost::shell("npm i a")).server(move |_| Ok(reply(status, body))).install();
         assert_eq!(run().iter().map(|decision| decision.rule.as_str()).collect::<Vec<_>>(), [rule], "{body}");
     }
+}
+
+#[test]
+fn a_slip_names_the_package_that_was_meant() {
+    // Each entry is `typed>meant`, or a name that is no slip.
+    for (ecosystem, entries) in [
+        (Ecosystem::Npm, "expres>express exppress>express exprass>express exrpess>express Express>express"),
+        (Ecosystem::Npm, "crossenv>cross-env react_dom>react-dom @react/dom>react-dom"),
+        (Ecosystem::Npm, "types-node>@types/node @type/node>@types/node"),
+        (Ecosystem::Npm, "veu>vue vuee>vue vuex jess exprs"),
+        (Ecosystem::Npm, "react preact request requests babel-core @types/nodes"),
+        (Ecosystem::Python, "request>requests pythondateutil>python-dateutil Python_DateUtil cattrs scapy"),
+        (Ecosystem::Cargo, "serdejson>serde_json rustdecimal>rust_decimal serde-json bit_vec sha3"),
+    ] {
+        let known = KnownNames::of(ecosystem);
+        for entry in entries.split(' ') {
+            let (typed, meant) = entry.split_once('>').unwrap_or((entry, ""));
+            assert_eq!(known.resembled_by(typed).unwrap_or_default(), meant, "{typed}");
+        }
+    }
+}
+
+#[test]
+fn a_name_that_the_project_has_is_no_look_alike() {
+    let asks = |host: FakeHost| {
+        configured(host).install();
+        run().iter().any(|decision| decision.rule == "look-alike-package")
+    };
+    let (npm, pip, cargo) = ("npm i expres@2", "pip install requets", "cargo add tokoi@2");
+    for (line, path, content, expected) in [
+        (npm, "web/package.json", r#"{"dependencies": {"expres": "1"}}"#, false),
+        (npm, "package.json", r#"{"dependencies": {"express": "1"}}"#, true),
+        (npm, "package-lock.json", r#"    "node_modules/a/node_modules/expres": {"#, false),
+        (npm, "package-lock.json", r#"    "node_modules/@s/expres": {"#, true),
+        (npm, "pnpm-lock.yaml", "packages:\n  expres@1.0.0:\n", false),
+        (npm, "pnpm-lock.yaml", "packages:\n  '@s/expres@1.0.0':\n", true),
+        (npm, "yarn.lock", r#""expres@npm:^1.0.0":"#, false),
+        (npm, "bun.lock", r#"    "a/expres": ["expres@1.0.0", "", {}],"#, false),
+        (pip, "requirements-dev.txt", "Requets==1\n", false),
+        (pip, "uv.lock", "[[package]]\r\nname = \"requets\"\r\n", false),
+        (cargo, "Cargo.toml", "dependencies.tokoi = '1'", false),
+        (cargo, "Cargo.lock", "[[package]]\nname = \"tokoi\"\n", false),
+        (cargo, "Cargo.lock", "[[package]]\nname = \"tokio\"\n", true),
+    ] {
+        assert_eq!(asks(FakeHost::shell(line).file(path, content)), expected, "{line} with {content}");
+    }
+}
+
+#[test]
+fn a_batch_that_leaves_queries_unanswered_clears_none() {
+    let names: Vec<String> = (0..20).map(|number| format!("p{number}@1.0.0")).collect();
+    let host = configured(FakeHost::shell(&format!("npm i {}", names.join(" ")))).server(|request| {
+        Ok(match request.url.rsplit('/').next() {
+            Some("querybatch") => reply(200, r#"{"results": [{}]}"#),
+            Some("query") => reply(503, ""),
+            _ => reply(200, r#"{"versions": [{"versionKey": {"version": "1.0.0"}}]}"#),
+        })
+    });
+    host.install();
+    let decisions = run();
+    assert_eq!(decisions.iter().map(|decision| decision.rule.as_str()).collect::<Vec<_>>(), ["unverified"]);
+    assert!(decisions[0].reason.contains("and 12 more"), "{}", decisions[0].reason);
 }
 
 #[test]

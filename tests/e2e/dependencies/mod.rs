@@ -1,5 +1,7 @@
 //! The dependency check, against a stand-in for its two services.
 
+mod batches;
+mod names;
 mod services;
 
 use tempfile::TempDir;
@@ -43,11 +45,11 @@ impl Setup {
 }
 
 #[track_caller]
-fn shows_every_outcome(add: impl Fn(&Scratch, &str, &str) -> Run) {
+fn shows_every_outcome(if_unlisted: &str, add: impl Fn(&Scratch, &str, &str) -> Run) {
     let Setup { scratch, services, _project } = Setup::with("");
     add(&scratch, "sound", "1.2.0").is("pass");
     assert_eq!(services.take_requests().len(), 2);
-    add(&scratch, "invented", "1.2.0").is("deny").says("missing-package").says("invented");
+    add(&scratch, "invented", "1.2.0").is(if_unlisted).says("missing-package").says("invented");
     add(&scratch, "malicious", "1.2.0").is("deny").says("MAL-2025-1");
     add(&scratch, "young", "1.2.0").is("ask").says("first published 29 days ago");
     add(&scratch, "abandoned", "1.2.0").is("ask").says("deprecated").says("Use sound.");
@@ -63,63 +65,63 @@ fn shows_every_outcome(add: impl Fn(&Scratch, &str, &str) -> Run) {
 
 #[test]
 fn npm_by_command() {
-    shows_every_outcome(|scratch, name, version| {
+    shows_every_outcome("deny", |scratch, name, version| {
         scratch.before_shell(&format!("npm install @scope/{name}@{version}"))
     });
 }
 
 #[test]
 fn npm_by_manifest() {
-    shows_every_outcome(|scratch, name, version| {
+    shows_every_outcome("deny", |scratch, name, version| {
         scratch.before_write("web/package.json", &format!(r#"{{"dependencies": {{"{name}": "{version}"}}}}"#))
     });
 }
 
 #[test]
 fn python_by_command() {
-    shows_every_outcome(|scratch, name, version| {
+    shows_every_outcome("deny", |scratch, name, version| {
         scratch.before_shell(&format!("pip install {name}=={version}"))
     });
 }
 
 #[test]
 fn python_by_requirements_file() {
-    shows_every_outcome(|scratch, name, version| {
+    shows_every_outcome("deny", |scratch, name, version| {
         scratch.before_write("requirements-dev.txt", &format!("{name}=={version}\r\n"))
     });
 }
 
 #[test]
 fn python_by_pyproject() {
-    shows_every_outcome(|scratch, name, version| {
+    shows_every_outcome("deny", |scratch, name, version| {
         scratch.before_write("pyproject.toml", &format!("[project]\ndependencies = ['{name}=={version}']\n"))
     });
 }
 
 #[test]
 fn go_by_command() {
-    shows_every_outcome(|scratch, name, version| {
+    shows_every_outcome("ask", |scratch, name, version| {
         scratch.before_shell(&format!("go get github.com/owner/{name}@v{version}"))
     });
 }
 
 #[test]
 fn go_by_manifest() {
-    shows_every_outcome(|scratch, name, version| {
+    shows_every_outcome("ask", |scratch, name, version| {
         scratch.before_write("go.mod", &format!("module app\n\nrequire github.com/owner/{name} v{version}\n"))
     });
 }
 
 #[test]
 fn cargo_by_command() {
-    shows_every_outcome(|scratch, name, version| {
+    shows_every_outcome("deny", |scratch, name, version| {
         scratch.before_shell(&format!("cargo add {name}@={version}"))
     });
 }
 
 #[test]
 fn cargo_by_manifest() {
-    shows_every_outcome(|scratch, name, version| {
+    shows_every_outcome("deny", |scratch, name, version| {
         scratch.before_write("Cargo.toml", &format!("[dependencies]\n{name} = \"={version}\"\n"))
     });
 }
@@ -136,6 +138,8 @@ fn every_tool_is_checked() {
         "npx -y malicious",
         "pnpm dlx malicious",
         "bunx malicious",
+        "bun create malicious app",
+        "bun c malicious",
         "python3 -m pip install --upgrade Malicious",
         "uv add malicious",
         "uv pip install malicious",

@@ -8,12 +8,19 @@ use std::thread::{self, JoinHandle};
 use serde_json::{Value, json};
 use tiny_http::{Header, Response, Server};
 
+/// One slip from `express`, with ten releases over two years.
+pub const LONG_LIVED: &str = "expressa";
+/// One slip from `express`, with ten releases in a month.
+pub const PROLIFIC: &str = "expresss";
+
 #[derive(Clone, Default)]
 pub enum Mode {
     #[default]
     Working,
     /// Requests whose path starts with this get 503.
     Failing(&'static str),
+    /// Requests for exactly this path get 404.
+    Lacking(&'static str),
     /// Requests whose path starts with this get no answer.
     Hanging(&'static str),
     RedirectingTo(String),
@@ -69,6 +76,9 @@ fn serve(server: &Server, mode: &Mutex<Mode>, requests: &Mutex<Vec<String>>) {
             Mode::Failing(start) if path.starts_with(start) => {
                 Response::from_string("").with_status_code(503)
             }
+            Mode::Lacking(lacking) if path == lacking => {
+                Response::from_string("404 page not found").with_status_code(404)
+            }
             Mode::RedirectingTo(url) => {
                 let location = Header::from_bytes("Location", format!("{url}{path}")).unwrap();
                 Response::from_string("").with_status_code(307).with_header(location)
@@ -77,6 +87,7 @@ fn serve(server: &Server, mode: &Mutex<Mode>, requests: &Mutex<Vec<String>>) {
                 let (status, body) = match path.split('/').collect::<Vec<_>>().as_slice() {
                     ["", "v3", "systems", system, "packages", name] => package(system, name),
                     ["", "v1", "query"] => query(&serde_json::from_str(&body).unwrap()),
+                    ["", "v1", "querybatch"] => batch(&serde_json::from_str(&body).unwrap()),
                     _ => (404, "404 page not found".to_owned()),
                 };
                 Response::from_string(body).with_status_code(status)
@@ -90,9 +101,20 @@ fn serve(server: &Server, mode: &Mutex<Mode>, requests: &Mutex<Vec<String>>) {
 fn package(system: &str, encoded: &str) -> (u16, String) {
     let name = encoded.replace("%2F", "/").replace("%40", "@");
     let kind = name.rsplit('/').next().unwrap();
-    let known =
-        ["sound", "malicious", "hijacked", "young", "abandoned", "leaky", "paged", "retracted", "sound-name"];
-    if !known.contains(&kind) || !["npm", "pypi", "go", "cargo"].contains(&system) {
+    let known = [
+        "sound",
+        "malicious",
+        "hijacked",
+        "young",
+        "abandoned",
+        "leaky",
+        "paged",
+        "retracted",
+        "create-malicious",
+    ];
+    let near_popular = ["expres", "requets", "tokoi", "preact", "enquirer", LONG_LIVED, PROLIFIC];
+    let exists = known.contains(&kind) || near_popular.contains(&kind) || kind.starts_with("sound-");
+    if !exists || !["npm", "pypi", "go", "cargo"].contains(&system) {
         return (404, "package not found".to_owned());
     }
     let days_ago =
@@ -107,12 +129,37 @@ fn package(system: &str, encoded: &str) -> (u16, String) {
             "deprecatedReason": if kind == "abandoned" { "Use sound." } else { "" },
         })
     };
-    let versions = [version("1.0.0", if kind == "young" { 29 } else { 30 }), version("1.2.0", 1)];
+    let mut versions = vec![version("1.0.0", if kind == "young" { 29 } else { 30 }), version("1.2.0", 1)];
+    if [LONG_LIVED, PROLIFIC].contains(&kind) {
+        let days = if kind == LONG_LIVED { 730 } else { 31 };
+        versions.extend((1..=8).map(|minor| version(&format!("0.{minor}.0"), days)));
+    }
     (
         200,
         json!({ "packageKey": { "system": system.to_uppercase(), "name": name }, "versions": versions })
             .to_string(),
     )
+}
+
+/// The first page of each query, with nothing of an advisory but its id and date.
+fn batch(request: &Value) -> (u16, String) {
+    let mut results = Vec::new();
+    for one in request["queries"].as_array().unwrap() {
+        let (status, body) = query(one);
+        if status != 200 {
+            return (status, body);
+        }
+        let mut result: Value = serde_json::from_str(&body).unwrap();
+        if one["package"]["name"] == "paged" {
+            // The queries before it may have used up the page.
+            result = json!({ "next_page_token": "second" });
+        }
+        for record in result.get_mut("vulns").and_then(Value::as_array_mut).into_iter().flatten() {
+            *record = json!({ "id": record["id"], "modified": record["modified"] });
+        }
+        results.push(result);
+    }
+    (200, json!({ "results": results }).to_string())
 }
 
 fn query(query: &Value) -> (u16, String) {
@@ -136,9 +183,11 @@ fn query(query: &Value) -> (u16, String) {
     let may_be_first = query["version"].as_str().is_none_or(|version| version == "1.0.0");
     let kind = package["name"].as_str().unwrap().rsplit('/').next().unwrap();
     let reply = match (kind, query["page_token"].as_str()) {
-        ("malicious", _) | ("paged", Some("third")) => json!({ "vulns": [advisory("MAL-2025-1", always)] }),
+        ("malicious" | "create-malicious", _) | ("paged", Some("third")) => {
+            json!({ "vulns": [advisory("MAL-2025-1", always)] })
+        }
         ("hijacked", _) if may_be_first => json!({ "vulns": [advisory("MAL-2025-2", first_only)] }),
-        ("leaky", _) if may_be_first => {
+        ("leaky" | "moved", _) if may_be_first => {
             let mut duplicate = advisory("PYSEC-2025-3", first_only.clone());
             duplicate["aliases"] = json!(["GHSA-aaaa-bbbb-cccc"]);
             json!({ "vulns": [advisory("GHSA-aaaa-bbbb-cccc", first_only), duplicate] })

@@ -4,6 +4,7 @@ use serde_json::Value;
 use tenter_sdk::shell::Word;
 
 use super::grammars::{BUN, NPM, PNPM, YARN};
+use super::initialisers::{bun_initialiser, initialiser};
 use super::{dependencies, dependency, specifier, split_name};
 use crate::install::{Install, any_exists};
 use crate::options::{Grammar, Options};
@@ -72,7 +73,9 @@ pub fn read_command(program: &str, words: &[Word], after_install: bool, install:
         }
         Action::Create => {
             for word in operands {
-                let package = install.known(word).and_then(initialiser);
+                let Some(text) = install.known(word) else { continue };
+                let package =
+                    if program == "bun" { bun_initialiser(text, install) } else { initialiser(text) };
                 install.packages.extend(package);
             }
         }
@@ -114,7 +117,7 @@ fn action(program: &str, options: &mut Options<'_>, grammar: &Grammar) -> Option
         ("pnpm" | "yarn" | "bun", "up" | "update" | "upgrade") => Some(Action::Update),
         ("npm", "exec" | "x") | ("bun", "x") => Some(Action::Run),
         ("pnpm" | "yarn", "dlx") => Some(Action::Download),
-        ("npm", "init") | ("npm" | "pnpm" | "yarn", "create") => Some(Action::Create),
+        ("npm", "init") | ("bun", "c") | (_, "create") => Some(Action::Create),
         _ => None,
     }
 }
@@ -137,17 +140,4 @@ fn is_declared(name: &str, install: &Install) -> bool {
     let texts = install.read_all(&install.nearby("package.json")).unwrap_or_default();
     let mut manifests = texts.iter().filter_map(|text| serde_json::from_str::<Value>(text).ok());
     manifests.any(|manifest| dependencies(&manifest).any(|(declared, _)| declared == name))
-}
-
-/// The package behind `npm create NAME`.
-fn initialiser(text: &str) -> Option<Package> {
-    let (name, requirement) = split_name(text);
-    let name = match name.split_once('/') {
-        _ if name.starts_with('.') => return None,
-        Some((scope, name)) => format!("{scope}/create-{name}"),
-        None if name.starts_with('@') => format!("{name}/create"),
-        None if name.starts_with("create-") => name.to_owned(),
-        None => format!("create-{name}"),
-    };
-    dependency(&name, requirement)
 }

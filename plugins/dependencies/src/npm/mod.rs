@@ -2,6 +2,7 @@
 
 mod commands;
 mod grammars;
+mod initialisers;
 mod registries;
 
 use serde_json::Value;
@@ -20,7 +21,7 @@ fn specifier(text: &str) -> Option<Package> {
 }
 
 /// Splits at the `@` before the version, which is not the one that starts a scope.
-fn split_name(text: &str) -> (&str, &str) {
+pub fn split_name(text: &str) -> (&str, &str) {
     let at = text.match_indices('@').map(|(index, _)| index).find(|index| *index > 0);
     at.and_then(|at| text.get(..at).zip(text.get(at + 1..))).unwrap_or((text, ""))
 }

@@ -204,6 +204,11 @@ fn expand(list: List, install: &mut Install) -> Result<Vec<Package>> {
     Ok(packages)
 }
 
+/// The packages that a requirements file itself names.
+pub fn read_list(text: &str) -> Vec<Package> {
+    parse_list(text).packages
+}
+
 /// The packages of an edited requirements file. Those in the files that it includes are not new.
 pub fn read_edited_list(text: &str, install: &mut Install) -> Result<Vec<Package>> {
     let mut list = parse_list(text);

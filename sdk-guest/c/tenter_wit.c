@@ -78,6 +78,9 @@ extern void __wasm_import_tenter_plugin_shell_current(uint8_t *);
 __attribute__((__import_module__("tenter:plugin/shell@1.1.0"), __import_name__("analyse")))
 extern void __wasm_import_tenter_plugin_shell_analyse(uint8_t *, size_t, int32_t, uint8_t *, size_t, uint8_t *);
 
+__attribute__((__import_module__("tenter:plugin/shell@1.1.0"), __import_name__("analyse-script")))
+extern void __wasm_import_tenter_plugin_shell_analyse_script(uint8_t *, size_t, int32_t, uint8_t *, size_t, uint8_t *);
+
 // Imported Functions from `tenter:plugin/changes@1.1.0`
 
 __attribute__((__import_module__("tenter:plugin/changes@1.1.0"), __import_name__("files")))
@@ -96,6 +99,9 @@ extern int32_t __wasm_import_tenter_plugin_changes_retries(void);
 
 __attribute__((__import_module__("tenter:plugin/files@1.1.0"), __import_name__("read")))
 extern void __wasm_import_tenter_plugin_files_read(uint8_t *, size_t, uint8_t *);
+
+__attribute__((__import_module__("tenter:plugin/files@1.1.0"), __import_name__("read-start")))
+extern void __wasm_import_tenter_plugin_files_read_start(uint8_t *, size_t, int32_t, uint8_t *);
 
 __attribute__((__import_module__("tenter:plugin/files@1.1.0"), __import_name__("write")))
 extern void __wasm_import_tenter_plugin_files_write(uint8_t *, size_t, uint8_t *, size_t, uint8_t *);
@@ -136,6 +142,23 @@ extern void __wasm_import_tenter_plugin_snapshots_fingerprint(int32_t, uint8_t *
 
 __attribute__((__import_module__("tenter:plugin/snapshots@1.1.0"), __import_name__("run")))
 extern void __wasm_import_tenter_plugin_snapshots_run(int32_t, uint8_t *, size_t, uint8_t *, size_t, int32_t, uint8_t *, size_t, int32_t, uint8_t *, size_t, int32_t, int32_t, uint8_t *);
+
+// Imported Functions from `tenter:plugin/repository@1.1.0`
+
+__attribute__((__import_module__("tenter:plugin/repository@1.1.0"), __import_name__("unsaved")))
+extern void __wasm_import_tenter_plugin_repository_unsaved(uint8_t *, size_t, uint8_t *, size_t, int32_t, uint8_t *);
+
+__attribute__((__import_module__("tenter:plugin/repository@1.1.0"), __import_name__("paths-in")))
+extern void __wasm_import_tenter_plugin_repository_paths_in(uint8_t *, size_t, uint8_t *, size_t, uint8_t *, size_t, uint8_t *);
+
+__attribute__((__import_module__("tenter:plugin/repository@1.1.0"), __import_name__("full-name")))
+extern void __wasm_import_tenter_plugin_repository_full_name(uint8_t *, size_t, uint8_t *, size_t, uint8_t *);
+
+__attribute__((__import_module__("tenter:plugin/repository@1.1.0"), __import_name__("is-held-elsewhere")))
+extern int32_t __wasm_import_tenter_plugin_repository_is_held_elsewhere(uint8_t *, size_t, uint8_t *, size_t, int32_t, uint8_t *, size_t, uint8_t *, size_t);
+
+__attribute__((__import_module__("tenter:plugin/repository@1.1.0"), __import_name__("committed")))
+extern void __wasm_import_tenter_plugin_repository_committed(uint8_t *, size_t, uint8_t *);
 
 // Imported Functions from `tenter:plugin/http@1.1.0`
 
@@ -731,6 +754,37 @@ void tenter_plugin_shell_analyse(tenter_wit_string_t *line, tenter_wit_string_t 
   };
 }
 
+void tenter_plugin_shell_analyse_script(tenter_wit_string_t *text, tenter_wit_string_t *maybe_folder, tenter_plugin_shell_tuple2_analysis_list_u32_t *ret) {
+  __attribute__((__aligned__(sizeof(void*))))
+  uint8_t ret_area[(6*sizeof(void*))];
+  tenter_wit_option_string_t folder;
+  folder.is_some = maybe_folder != NULL;if (maybe_folder) {
+    folder.val = *maybe_folder;
+  }
+  int32_t option;
+  uint8_t * option1;
+  size_t option2;
+  if ((folder).is_some) {
+    const tenter_wit_string_t *payload0 = &(folder).val;
+    option = 1;
+    option1 = (uint8_t *) (*payload0).ptr;
+    option2 = (*payload0).len;
+  } else {
+    option = 0;
+    option1 = 0;
+    option2 = 0;
+  }
+  uint8_t *ptr = (uint8_t *) &ret_area;
+  __wasm_import_tenter_plugin_shell_analyse_script((uint8_t *) (*text).ptr, (*text).len, option, option1, option2, ptr);
+  *ret = (tenter_plugin_shell_tuple2_analysis_list_u32_t) {
+    (tenter_plugin_shell_analysis_t) (tenter_plugin_shell_analysis_t) {
+      (tenter_plugin_shell_list_simple_command_t) (tenter_plugin_shell_list_simple_command_t) { (tenter_plugin_shell_simple_command_t*)(*((uint8_t **) (ptr + 0))), (*((size_t*) (ptr + sizeof(void*)))) },
+      (tenter_wit_list_string_t) (tenter_wit_list_string_t) { (tenter_wit_string_t*)(*((uint8_t **) (ptr + (2*sizeof(void*))))), (*((size_t*) (ptr + (3*sizeof(void*))))) },
+    },
+    (tenter_wit_list_u32_t) (tenter_wit_list_u32_t) { (uint32_t*)(*((uint8_t **) (ptr + (4*sizeof(void*))))), (*((size_t*) (ptr + (5*sizeof(void*))))) },
+  };
+}
+
 bool tenter_plugin_changes_files(tenter_plugin_changes_list_changed_file_t *ret, tenter_wit_string_t *err) {
   __attribute__((__aligned__(sizeof(void*))))
   uint8_t ret_area[(3*sizeof(void*))];
@@ -820,6 +874,46 @@ bool tenter_plugin_files_read(tenter_wit_string_t *path, tenter_wit_option_list_
   uint8_t ret_area[(4*sizeof(void*))];
   uint8_t *ptr = (uint8_t *) &ret_area;
   __wasm_import_tenter_plugin_files_read((uint8_t *) (*path).ptr, (*path).len, ptr);
+  tenter_plugin_files_result_option_list_u8_string_t result;
+  switch ((int32_t) *((uint8_t*) (ptr + 0))) {
+    case 0: {
+      result.is_err = false;
+      tenter_wit_option_list_u8_t option;
+      switch ((int32_t) *((uint8_t*) (ptr + sizeof(void*)))) {
+        case 0: {
+          option.is_some = false;
+          break;
+        }
+        case 1: {
+          option.is_some = true;
+          option.val = (tenter_wit_list_u8_t) { (uint8_t*)(*((uint8_t **) (ptr + (2*sizeof(void*))))), (*((size_t*) (ptr + (3*sizeof(void*))))) };
+          break;
+        }
+      }
+
+      result.val.ok = option;
+      break;
+    }
+    case 1: {
+      result.is_err = true;
+      result.val.err = (tenter_wit_string_t) { (uint8_t*)(*((uint8_t **) (ptr + sizeof(void*)))), (*((size_t*) (ptr + (2*sizeof(void*))))) };
+      break;
+    }
+  }
+  if (!result.is_err) {
+    *ret = result.val.ok;
+    return 1;
+  } else {
+    *err = result.val.err;
+    return 0;
+  }
+}
+
+bool tenter_plugin_files_read_start(tenter_wit_string_t *path, uint32_t most, tenter_wit_option_list_u8_t *ret, tenter_wit_string_t *err) {
+  __attribute__((__aligned__(sizeof(void*))))
+  uint8_t ret_area[(4*sizeof(void*))];
+  uint8_t *ptr = (uint8_t *) &ret_area;
+  __wasm_import_tenter_plugin_files_read_start((uint8_t *) (*path).ptr, (*path).len, (int32_t) (most), ptr);
   tenter_plugin_files_result_option_list_u8_string_t result;
   switch ((int32_t) *((uint8_t*) (ptr + 0))) {
     case 0: {
@@ -1308,6 +1402,143 @@ bool tenter_plugin_snapshots_run(tenter_plugin_snapshots_moment_t moment, tenter
         },
         (tenter_wit_string_t) (tenter_wit_string_t) { (uint8_t*)(*((uint8_t **) (ptr + (8+7*sizeof(void*))))), (*((size_t*) (ptr + (8+8*sizeof(void*))))) },
       };
+      break;
+    }
+    case 1: {
+      result.is_err = true;
+      result.val.err = (tenter_wit_string_t) { (uint8_t*)(*((uint8_t **) (ptr + sizeof(void*)))), (*((size_t*) (ptr + (2*sizeof(void*))))) };
+      break;
+    }
+  }
+  if (!result.is_err) {
+    *ret = result.val.ok;
+    return 1;
+  } else {
+    *err = result.val.err;
+    return 0;
+  }
+}
+
+bool tenter_plugin_repository_unsaved(tenter_wit_string_t *folder, tenter_wit_list_string_t *paths, bool others, tenter_plugin_repository_list_unsaved_file_t *ret, tenter_wit_string_t *err) {
+  __attribute__((__aligned__(sizeof(void*))))
+  uint8_t ret_area[(3*sizeof(void*))];
+  uint8_t *ptr = (uint8_t *) &ret_area;
+  __wasm_import_tenter_plugin_repository_unsaved((uint8_t *) (*folder).ptr, (*folder).len, (uint8_t *) (*paths).ptr, (*paths).len, others, ptr);
+  tenter_plugin_repository_result_list_unsaved_file_string_t result;
+  switch ((int32_t) *((uint8_t*) (ptr + 0))) {
+    case 0: {
+      result.is_err = false;
+      result.val.ok = (tenter_plugin_repository_list_unsaved_file_t) { (tenter_plugin_repository_unsaved_file_t*)(*((uint8_t **) (ptr + sizeof(void*)))), (*((size_t*) (ptr + (2*sizeof(void*))))) };
+      break;
+    }
+    case 1: {
+      result.is_err = true;
+      result.val.err = (tenter_wit_string_t) { (uint8_t*)(*((uint8_t **) (ptr + sizeof(void*)))), (*((size_t*) (ptr + (2*sizeof(void*))))) };
+      break;
+    }
+  }
+  if (!result.is_err) {
+    *ret = result.val.ok;
+    return 1;
+  } else {
+    *err = result.val.err;
+    return 0;
+  }
+}
+
+bool tenter_plugin_repository_paths_in(tenter_wit_string_t *folder, tenter_wit_string_t *revision, tenter_wit_list_string_t *paths, tenter_wit_list_string_t *ret, tenter_wit_string_t *err) {
+  __attribute__((__aligned__(sizeof(void*))))
+  uint8_t ret_area[(3*sizeof(void*))];
+  uint8_t *ptr = (uint8_t *) &ret_area;
+  __wasm_import_tenter_plugin_repository_paths_in((uint8_t *) (*folder).ptr, (*folder).len, (uint8_t *) (*revision).ptr, (*revision).len, (uint8_t *) (*paths).ptr, (*paths).len, ptr);
+  tenter_plugin_files_result_list_string_string_t result;
+  switch ((int32_t) *((uint8_t*) (ptr + 0))) {
+    case 0: {
+      result.is_err = false;
+      result.val.ok = (tenter_wit_list_string_t) { (tenter_wit_string_t*)(*((uint8_t **) (ptr + sizeof(void*)))), (*((size_t*) (ptr + (2*sizeof(void*))))) };
+      break;
+    }
+    case 1: {
+      result.is_err = true;
+      result.val.err = (tenter_wit_string_t) { (uint8_t*)(*((uint8_t **) (ptr + sizeof(void*)))), (*((size_t*) (ptr + (2*sizeof(void*))))) };
+      break;
+    }
+  }
+  if (!result.is_err) {
+    *ret = result.val.ok;
+    return 1;
+  } else {
+    *err = result.val.err;
+    return 0;
+  }
+}
+
+bool tenter_plugin_repository_full_name(tenter_wit_string_t *folder, tenter_wit_string_t *name, tenter_wit_string_t *ret) {
+  __attribute__((__aligned__(sizeof(void*))))
+  uint8_t ret_area[(3*sizeof(void*))];
+  uint8_t *ptr = (uint8_t *) &ret_area;
+  __wasm_import_tenter_plugin_repository_full_name((uint8_t *) (*folder).ptr, (*folder).len, (uint8_t *) (*name).ptr, (*name).len, ptr);
+  tenter_wit_option_string_t option;
+  switch ((int32_t) *((uint8_t*) (ptr + 0))) {
+    case 0: {
+      option.is_some = false;
+      break;
+    }
+    case 1: {
+      option.is_some = true;
+      option.val = (tenter_wit_string_t) { (uint8_t*)(*((uint8_t **) (ptr + sizeof(void*)))), (*((size_t*) (ptr + (2*sizeof(void*))))) };
+      break;
+    }
+  }
+  *ret = option.val;
+  return option.is_some;
+}
+
+bool tenter_plugin_repository_is_held_elsewhere(tenter_wit_string_t *folder, tenter_wit_string_t *branch, tenter_wit_string_t *maybe_besides, tenter_wit_list_string_t *without) {
+  tenter_wit_option_string_t besides;
+  besides.is_some = maybe_besides != NULL;if (maybe_besides) {
+    besides.val = *maybe_besides;
+  }
+  int32_t option;
+  uint8_t * option1;
+  size_t option2;
+  if ((besides).is_some) {
+    const tenter_wit_string_t *payload0 = &(besides).val;
+    option = 1;
+    option1 = (uint8_t *) (*payload0).ptr;
+    option2 = (*payload0).len;
+  } else {
+    option = 0;
+    option1 = 0;
+    option2 = 0;
+  }
+  int32_t ret = __wasm_import_tenter_plugin_repository_is_held_elsewhere((uint8_t *) (*folder).ptr, (*folder).len, (uint8_t *) (*branch).ptr, (*branch).len, option, option1, option2, (uint8_t *) (*without).ptr, (*without).len);
+  return ret;
+}
+
+bool tenter_plugin_repository_committed(tenter_wit_string_t *path, tenter_wit_option_list_u8_t *ret, tenter_wit_string_t *err) {
+  __attribute__((__aligned__(sizeof(void*))))
+  uint8_t ret_area[(4*sizeof(void*))];
+  uint8_t *ptr = (uint8_t *) &ret_area;
+  __wasm_import_tenter_plugin_repository_committed((uint8_t *) (*path).ptr, (*path).len, ptr);
+  tenter_plugin_files_result_option_list_u8_string_t result;
+  switch ((int32_t) *((uint8_t*) (ptr + 0))) {
+    case 0: {
+      result.is_err = false;
+      tenter_wit_option_list_u8_t option;
+      switch ((int32_t) *((uint8_t*) (ptr + sizeof(void*)))) {
+        case 0: {
+          option.is_some = false;
+          break;
+        }
+        case 1: {
+          option.is_some = true;
+          option.val = (tenter_wit_list_u8_t) { (uint8_t*)(*((uint8_t **) (ptr + (2*sizeof(void*))))), (*((size_t*) (ptr + (3*sizeof(void*))))) };
+          break;
+        }
+      }
+
+      result.val.ok = option;
       break;
     }
     case 1: {

@@ -183,6 +183,11 @@ typedef struct tenter_plugin_shell_analysis_t {
   tenter_wit_list_string_t   problems;
 } tenter_plugin_shell_analysis_t;
 
+typedef struct {
+  tenter_plugin_shell_analysis_t f0;
+  tenter_wit_list_u32_t f1;
+} tenter_plugin_shell_tuple2_analysis_list_u32_t;
+
 typedef struct tenter_plugin_changes_changed_file_t {
   // Relative to the project.
   tenter_wit_string_t   path;
@@ -377,6 +382,27 @@ typedef struct {
     tenter_wit_string_t err;
   } val;
 } tenter_plugin_snapshots_result_outcome_string_t;
+
+typedef struct tenter_plugin_repository_unsaved_file_t {
+  // Absolute. A folder that git does not look into ends with `/`.
+  tenter_wit_string_t   path;
+  // `staged`, `modified` or `deleted` since it was staged, `conflicted`, `untracked`, `ignored`, or
+  // `unwatched` if git was told not to look at it. A file can be listed under several.
+  tenter_wit_string_t   state;
+} tenter_plugin_repository_unsaved_file_t;
+
+typedef struct {
+  tenter_plugin_repository_unsaved_file_t *ptr;
+  size_t len;
+} tenter_plugin_repository_list_unsaved_file_t;
+
+typedef struct {
+  bool is_err;
+  union {
+    tenter_plugin_repository_list_unsaved_file_t ok;
+    tenter_wit_string_t err;
+  } val;
+} tenter_plugin_repository_result_list_unsaved_file_string_t;
 
 typedef struct tenter_plugin_http_request_t {
   tenter_wit_string_t   method;
@@ -583,6 +609,9 @@ extern bool tenter_plugin_event_hooks_off(tenter_wit_string_t *ret);
 extern void tenter_plugin_shell_current(tenter_plugin_shell_analysis_t *ret);
 // Any other line, starting in `folder` or else in the event's working folder.
 extern void tenter_plugin_shell_analyse(tenter_wit_string_t *line, tenter_wit_string_t *maybe_folder, tenter_plugin_shell_analysis_t *ret);
+// As `analyse`, with the indexes of the commands that only a condition leads to: those in a branch, a `while`
+// loop or a function that nothing calls, and those after `||` or a test. Since 1.1.
+extern void tenter_plugin_shell_analyse_script(tenter_wit_string_t *text, tenter_wit_string_t *maybe_folder, tenter_plugin_shell_tuple2_analysis_list_u32_t *ret);
 
 // Imported Functions from `tenter:plugin/changes@1.1.0`
 // Only the files that match the running handler's `files`. In a command, those changed against HEAD.
@@ -597,6 +626,8 @@ extern uint32_t tenter_plugin_changes_retries(void);
 // Imported Functions from `tenter:plugin/files@1.1.0`
 // None if there is no such file.
 extern bool tenter_plugin_files_read(tenter_wit_string_t *path, tenter_wit_option_list_u8_t *ret, tenter_wit_string_t *err);
+// As `read`, but only the first `most` bytes, of a file of any size. Since 1.1.
+extern bool tenter_plugin_files_read_start(tenter_wit_string_t *path, uint32_t most, tenter_wit_option_list_u8_t *ret, tenter_wit_string_t *err);
 // Replaces the file in one step, and creates its folders.
 extern bool tenter_plugin_files_write(tenter_wit_string_t *path, tenter_wit_list_u8_t *content, tenter_wit_string_t *err);
 // The readable project files that match a glob, sorted, less those that git ignores.
@@ -610,8 +641,8 @@ extern bool tenter_plugin_files_scratch(tenter_wit_string_t *ret, tenter_wit_str
 extern bool tenter_plugin_process_locate(tenter_wit_string_t *name, tenter_wit_string_t *maybe_folder, tenter_plugin_process_option_program_t *ret, tenter_wit_string_t *err);
 // Runs the requests side by side and waits for all. Whatever they leave running is killed.
 extern void tenter_plugin_process_run(tenter_plugin_process_list_request_t *requests, tenter_plugin_process_list_result_output_string_t *ret);
-// Runs a program that rewrites the changed files. Unless it exits with 0 or a status in `ok`, and with room
-// left on the disk, those files are put back as they were. Since 1.1.
+// Runs a program that rewrites the changed files. They are put back as they were if it fills the disk, if
+// its status is neither 0 nor in `ok`, or if it is in `ok` and a file was cut short. Since 1.1.
 extern bool tenter_plugin_process_run_fixer(tenter_plugin_process_request_t *request, tenter_wit_list_s32_t *ok, tenter_plugin_process_output_t *ret, tenter_wit_string_t *err);
 // Changes when the command, its program, its variables or the programs on its `PATH` do. Since 1.1.
 extern bool tenter_plugin_process_fingerprint(tenter_wit_string_t *name, tenter_wit_string_t *maybe_folder, tenter_wit_string_t *ret, tenter_wit_string_t *err);
@@ -628,6 +659,20 @@ extern bool tenter_plugin_snapshots_read_at_start(tenter_wit_string_t *path, ten
 extern bool tenter_plugin_snapshots_fingerprint(tenter_plugin_snapshots_moment_t moment, tenter_wit_list_string_t *globs, tenter_wit_string_t *ret, tenter_wit_string_t *err);
 // As `process.run`, in a throwaway view of the project: what the program writes there is lost.
 extern bool tenter_plugin_snapshots_run(tenter_plugin_snapshots_moment_t moment, tenter_plugin_snapshots_request_t *request, tenter_plugin_snapshots_outcome_t *ret, tenter_wit_string_t *err);
+
+// Imported Functions from `tenter:plugin/repository@1.1.0`
+// What differs from HEAD at or under these paths or globs, which start at `folder`. No paths stand for the
+// whole work tree. Untracked and ignored files are listed only with `others`.
+extern bool tenter_plugin_repository_unsaved(tenter_wit_string_t *folder, tenter_wit_list_string_t *paths, bool others, tenter_plugin_repository_list_unsaved_file_t *ret, tenter_wit_string_t *err);
+// Those of the paths, which start at `folder`, that a revision has.
+extern bool tenter_plugin_repository_paths_in(tenter_wit_string_t *folder, tenter_wit_string_t *revision, tenter_wit_list_string_t *paths, tenter_wit_list_string_t *ret, tenter_wit_string_t *err);
+// The ref that a name leads to, such as `refs/remotes/origin/main` for `origin/HEAD`.
+extern bool tenter_plugin_repository_full_name(tenter_wit_string_t *folder, tenter_wit_string_t *name, tenter_wit_string_t *ret);
+// Whether every commit of the local `branch`, or of `HEAD`, is also in another branch, a tag, a remote's branch
+// or `besides`. The branches in `without` do not count.
+extern bool tenter_plugin_repository_is_held_elsewhere(tenter_wit_string_t *folder, tenter_wit_string_t *branch, tenter_wit_string_t *maybe_besides, tenter_wit_list_string_t *without);
+// What a file holds in HEAD, under the `read` grant. None if HEAD has no such file.
+extern bool tenter_plugin_repository_committed(tenter_wit_string_t *path, tenter_wit_option_list_u8_t *ret, tenter_wit_string_t *err);
 
 // Imported Functions from `tenter:plugin/http@1.1.0`
 // Sends the requests side by side. Any status is a response; an error means that there was none.

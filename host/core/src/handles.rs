@@ -71,10 +71,26 @@ pub fn check_free_of_links(real: &Path) -> io::Result<()> {
 
 /// The bytes of a regular file, or `None` if nothing is there.
 pub fn read(real: &Path) -> Result<Option<Vec<u8>>> {
-    let opened = folder_and_name(real, IfMissing::Fail).and_then(|(folder, name)| {
-        folder.open_with(name, OpenOptions::new().read(true).follow(FollowSymlinks::No).nonblock(true))
+    read_opened(open(real), real)
+}
+
+/// As `read`, but only the first bytes. None also for what is not a regular file.
+pub fn read_start(real: &Path, most: u64) -> Result<Option<Vec<u8>>> {
+    let mut bytes = Vec::new();
+    let read = open(real).and_then(|file| match file.metadata()?.is_file() {
+        true => file.take(most.min(limits::FILE_BYTES)).read_to_end(&mut bytes).map(Some),
+        false => Ok(None),
     });
-    read_opened(opened.map(cap_std::fs::File::into_std), real)
+    match read {
+        Err(error) if is_absence(&error) => Ok(None),
+        read => Ok(read.context(format_args!("cannot read {}", real.display()))?.map(|_| bytes)),
+    }
+}
+
+fn open(real: &Path) -> io::Result<std::fs::File> {
+    let (folder, name) = folder_and_name(real, IfMissing::Fail)?;
+    let opened = folder.open_with(name, OpenOptions::new().read(true).follow(FollowSymlinks::No).nonblock(true));
+    opened.map(cap_std::fs::File::into_std)
 }
 
 /// The file must have been opened without blocking, since a pipe would wait for a writer.

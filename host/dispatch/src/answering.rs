@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use tenter_core::error::{BestEffort, Error, Result};
 use tenter_core::event::{Answer, Event, EventKind, Outcome};
-use tenter_core::folders::Folders;
+use tenter_core::folders::{Folders, current_folder};
 use tenter_core::project::Project;
 use tenter_core::text::printable;
 use tenter_policy::{OnError, Options, Policy, Unavailable, Workspace};
@@ -53,7 +53,16 @@ pub fn answer(event: Event, options: &Options) -> Result<Answer> {
 fn workspace_of(event: &Event, options: &Options) -> Result<Workspace> {
     let _span = tracing::debug_span!("policy").entered();
     let folders = Folders::of_user()?;
-    let project = Project::find(event.start_folder.as_deref(), &event.folder, &folders);
+    open_despite_faults(Project::find(event.start_folder.as_deref(), &event.folder, &folders), folders, options)
+}
+
+/// That of the working folder, also while its config is broken.
+pub fn workspace_as_hooks_see_it(options: &Options) -> Result<Workspace> {
+    let folders = Folders::of_user()?;
+    open_despite_faults(Project::find(None, &current_folder()?, &folders), folders, options)
+}
+
+fn open_despite_faults(project: Project, folders: Folders, options: &Options) -> Result<Workspace> {
     // Reading must keep working, under the guards that are left, so that the agent can help to mend it.
     let policy = Policy::load(&project, &folders, options).or_else(|error| {
         let left = Policy::without_project(&project, &folders, options)

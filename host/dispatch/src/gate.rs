@@ -1,5 +1,7 @@
 //! The end of a turn: held while checks fail, but never for ever.
 
+use std::time::Duration;
+
 use serde::{Deserialize, Serialize};
 use tenter_core::digest::Digest;
 use tenter_core::disk;
@@ -10,10 +12,11 @@ use tenter_policy::HandlerKind;
 use tenter_runtime::Occasion;
 use tenter_runtime::wit::check::Level;
 
+use crate::audit::Entry;
 use crate::check_results::{CheckOutcome, Checked};
 use crate::gate_history::GateOutcome;
 use crate::notices::unavailable_notices;
-use crate::{checks, gate_history, report, selection};
+use crate::{allowances, checks, gate_history, report, selection};
 
 const FORMAT: u32 = 1;
 const MOST_NOTICES: usize = 10;
@@ -88,7 +91,7 @@ fn judge(occasion: &Occasion, notices: &mut Vec<String>) -> Outcome {
             (GateOutcome::Pass, Memory { passed: state.filter(|_| in_subagent), ..fresh() })
         }
         CheckOutcome::Skipped => (GateOutcome::Incomplete, Memory { incomplete: state, ..fresh() }),
-        _ if attempt > most => (GateOutcome::HandBack, Memory { handed_back: state, ..fresh() }),
+        _ if attempt > most || is_allowed(occasion) => (GateOutcome::HandBack, Memory { handed_back: state, ..fresh() }),
         _ => (GateOutcome::Block, Memory { blocks: attempt, ..fresh() }),
     };
     // A block that cannot be counted could never end.
@@ -113,7 +116,7 @@ fn judge(occasion: &Occasion, notices: &mut Vec<String>) -> Outcome {
     notices.extend(news(&checked, &session, outcome == GateOutcome::Incomplete && !was_told));
     if outcome == GateOutcome::Block {
         let title =
-            format!("tenter's gate holds the end of this turn ({attempt} of {most}). Fix this, then finish.");
+            format!("tenter's gate holds the end of this turn ({attempt} of {most}). Fix this, then finish. If it is wrong, only the user can run `tenter allow gate`.");
         return Outcome::Block(report::short(&title, &checked, &session));
     }
     if outcome == GateOutcome::HandBack {
@@ -122,6 +125,17 @@ fn judge(occasion: &Occasion, notices: &mut Vec<String>) -> Outcome {
     }
     end_turn(false);
     Outcome::Pass
+}
+
+fn is_allowed(occasion: &Occasion) -> bool {
+    let allowed = allowances::spend(&occasion.workspace, &[allowances::GATE], &[]);
+    let is_allowed = !allowed.is_empty();
+    if is_allowed {
+        let mut entry = Entry::new(occasion, "pass", None, Duration::ZERO);
+        entry.allowed = allowed;
+        entry.write(occasion);
+    }
+    is_allowed
 }
 
 /// The notes that the user has not had in this session and, if the turn `ends_unchecked`, what was not checked.

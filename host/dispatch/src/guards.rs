@@ -1,6 +1,6 @@
 //! Before a call: every guard is heard, and the strictest verdict wins.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::time::Instant;
 
 use serde::Serialize;
@@ -13,7 +13,7 @@ use tenter_runtime::{Failure, Guest, HandlerRun, Occasion, run_handlers};
 use crate::audit::{Entry, Matched};
 use crate::checks::UNAPPROVED_RULE;
 use crate::notices::run_notices;
-use crate::selection;
+use crate::{allowances, selection};
 
 pub const FAILED_RULE: &str = "plugin-failed";
 const UNAVAILABLE_RULE: &str = "policy-unavailable";
@@ -59,9 +59,8 @@ pub fn judge(occasion: &Occasion) -> Judgement {
     let mut seen = HashSet::new();
     reasons.retain(|one| seen.insert((one.plugin.clone(), one.rule.clone(), one.reason.clone())));
 
-    let enforced = reasons.iter().filter(|reason| !reason.observed && reason.decision > RuleVerdict::Log);
     let logs = runs.iter().map(|run| (run.task.plugin(policy).name.clone(), run.log.clone()));
-    let decision = enforced.map(|reason| reason.decision).max().unwrap_or(RuleVerdict::Allow);
+    let decision = strictest(&reasons);
     let rules = reasons.iter().map(|reason| &reason.rule);
     tracing::debug!(decision = decision.name(), rules = ?Vec::from_iter(rules), "the guards have judged");
     Judgement {
@@ -154,9 +153,11 @@ fn unavailable_reasons(occasion: &Occasion) -> Vec<Reason> {
 
 pub(crate) fn answer(occasion: &Occasion) -> Answer {
     let started = Instant::now();
-    let judgement = judge(occasion);
+    let mut judgement = judge(occasion);
+    let allowed = judgement.spend_allowances(occasion);
     let mut notices = judgement.notices.clone();
-    notices.extend(audit(occasion, &judgement, started));
+    notices.extend(allowed.iter().map(|rule| format!("tenter: `{rule}` let this through, as you allowed.")));
+    notices.extend(audit(occasion, &judgement, allowed, started));
 
     let mut text = String::new();
     let shown =
@@ -165,12 +166,52 @@ pub(crate) fn answer(occasion: &Occasion) -> Answer {
         text += &format!("\n{}", reason.in_plain_words());
     }
     let (outcome, context) = match judgement.decision {
-        RuleVerdict::Deny => (Outcome::Deny(format!("tenter denied this.{text}")), String::new()),
+        RuleVerdict::Deny => {
+            let rules = judgement.rules_from(RuleVerdict::Deny).into_iter().take(MOST_REASONS_SHOWN);
+            let line = rules.map(|rule| format!("tenter allow {}", quoted(rule))).collect::<Vec<_>>().join("; ");
+            let way_past = format!("If this is wrong, only the user can run `{line}`, in their own terminal.");
+            (Outcome::Deny(format!("tenter denied this.{text}\n{way_past}")), String::new())
+        }
         RuleVerdict::Ask => (Outcome::Ask(format!("tenter asks first.{text}")), String::new()),
         RuleVerdict::Warn => (Outcome::Pass, format!("tenter warns:{text}")),
         _ => (Outcome::Pass, String::new()),
     };
     Answer { outcome, context, notice: notices.join("\n") }
+}
+
+/// A person pastes it into a shell, and a pack's rule can have any id.
+fn quoted(rule: &str) -> String {
+    match rule.chars().all(|letter| letter.is_ascii_alphanumeric() || "-_./:".contains(letter)) {
+        true => rule.to_owned(),
+        false => format!("'{}'", one_line(rule).replace('\'', r"'\''")),
+    }
+}
+
+impl Judgement {
+    /// The enforced rules with this verdict or a stricter one, each once.
+    fn rules_from(&self, least: RuleVerdict) -> Vec<&str> {
+        let stopping = self.reasons.iter().filter(|reason| !reason.observed && reason.decision >= least);
+        Vec::from_iter(stopping.map(|reason| reason.rule.as_str()).collect::<BTreeSet<_>>())
+    }
+
+    /// None is spent on a call that another rule still denies.
+    fn spend_allowances(&mut self, occasion: &Occasion) -> Vec<String> {
+        if occasion.event().is_drill() {
+            return Vec::new();
+        }
+        let (stopping, denying) = (self.rules_from(RuleVerdict::Ask), self.rules_from(RuleVerdict::Deny));
+        let allowed = allowances::spend(&occasion.workspace, &stopping, &denying);
+        for reason in self.reasons.iter_mut().filter(|reason| allowed.contains(&reason.rule)) {
+            reason.decision = RuleVerdict::Allow;
+        }
+        self.decision = strictest(&self.reasons);
+        allowed
+    }
+}
+
+fn strictest(reasons: &[Reason]) -> RuleVerdict {
+    let enforced = reasons.iter().filter(|reason| !reason.observed && reason.decision > RuleVerdict::Log);
+    enforced.map(|reason| reason.decision).max().unwrap_or(RuleVerdict::Allow)
 }
 
 impl Reason {
@@ -185,7 +226,7 @@ impl Reason {
     }
 }
 
-fn audit(occasion: &Occasion, judgement: &Judgement, started: Instant) -> Option<String> {
+fn audit(occasion: &Occasion, judgement: &Judgement, allowed: Vec<String>, started: Instant) -> Option<String> {
     let observed = judgement
         .reasons
         .iter()
@@ -197,6 +238,7 @@ fn audit(occasion: &Occasion, judgement: &Judgement, started: Instant) -> Option
 
     let mut entry = Entry::new(occasion, judgement.decision.name(), plugin, started.elapsed());
     entry.rule = deciding.map(|reason| reason.rule.clone());
+    entry.allowed = allowed;
     entry.would = observed.map(|reason| reason.decision.name());
     let matched = judgement.reasons.iter();
     entry.matched = matched

@@ -2,6 +2,7 @@
 //!
 //! This crate is internal to tenter, and has no stable API.
 
+pub mod allowances;
 mod answering;
 pub mod audit;
 mod check_results;
@@ -20,7 +21,7 @@ mod tools;
 mod turns;
 mod writers;
 
-pub use answering::{answer, answer_to_failure};
+pub use answering::{answer, answer_to_failure, workspace_as_hooks_see_it};
 pub use check_results::{CheckOutcome, Checked, level_name};
 pub use records::occasion_of;
 pub use status::{PluginStatus, Status};

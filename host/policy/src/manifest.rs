@@ -48,6 +48,8 @@ pub struct Manifest {
     pub policy: CarriedPolicy,
     /// The setting that receives the rule packs of `[rules]` and `--rules`.
     pub rule_packs: Option<String>,
+    /// The plugin whose `preset` setting is the default of this one's.
+    pub preset_from: Option<String>,
     #[serde(default)]
     pub init: Starter,
 }

@@ -54,7 +54,7 @@ impl Paths {
         real_path_below(if path.starts_with(root) { root } else { &self.workspace.folders.home }, path)
     }
 
-    fn zone_of(&self, real: &Path) -> &'static str {
+    pub(crate) fn zone_of(&self, real: &Path) -> &'static str {
         let (root, home) = (&self.workspace.project.root, &self.workspace.folders.home);
         let holds = |folder: &Path| folder.parent().is_some() && real.starts_with(folder);
         // An agent that was started in the home folder has not made all of it disposable.

@@ -36,6 +36,9 @@ pub struct SimpleCommand {
     pub remote: Option<String>,
     /// Set when this is a shell, `eval` or `source` whose script cannot be known.
     pub unknown_script: Option<Word>,
+    /// Only a condition leads to it.
+    #[serde(skip)]
+    pub is_guarded: bool,
 }
 
 /// One argument, after quotes, escapes, braces, `~` and known variables are resolved.

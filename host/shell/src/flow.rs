@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use crate::analyser::Analyser;
 use crate::analysis::SimpleCommand;
+use crate::globs;
 use crate::state::{Code, Context, Deferred, Scope, Stream};
 use crate::syntax::{Node, Written, assigned_name, bare};
 use crate::value::Value;
@@ -34,6 +35,24 @@ fn prepares(node: &Node) -> bool {
     })
 }
 
+/// Whether it decides if what follows its `&&` runs.
+fn is_a_test(node: &Node) -> bool {
+    let is_named = |word: &Written| matches!(bare(word), Some("[" | "test" | "command" | "which" | "type" | "grep"));
+    matches!(node, Node::Redirected(body, _) if matches!(**body, Node::Words(_))) || first_word(node).is_some_and(is_named)
+}
+
+/// For an arm of a `case`, by those of its patterns that are plain.
+fn is_arm_for(arm: &Node, subject: &str) -> bool {
+    let Node::Sequence(nodes) = arm else { return false };
+    match nodes.first() {
+        Some(Node::Words(patterns)) => {
+            patterns.iter().filter_map(|word| globs::pattern(bare(word)?)).any(|pattern| pattern.matches(subject))
+        }
+        Some(inner) => is_arm_for(inner, subject),
+        None => false,
+    }
+}
+
 impl Analyser<'_> {
     pub(crate) fn node(&mut self, node: &Node, context: &Context) -> Stream {
         self.deeper(|this| match node {
@@ -48,12 +67,12 @@ impl Analyser<'_> {
             Node::Chain(links) => this.chain(links, context),
             Node::Pipeline(stages) => this.pipeline(stages, context),
             Node::Subshell(body) => this.subshell(|this| this.node(body, context)),
-            Node::Branches(branches) => this.branches(branches, context),
-            Node::Loop(body) => this.repeat(None, body, context),
+            Node::Branches(branches) => this.branches(branches, None, context),
+            Node::Loop(body) => this.repeat(None, body, &context.guarded()),
             Node::For(name, words, body) => this.for_each(name, words, body, context),
             Node::Function(name, body) => {
                 this.scope.functions.insert(name.clone(), Rc::clone(body));
-                this.defer(Code::Function(Rc::clone(body)), context);
+                this.defer(Code::Function(Rc::clone(body)), &context.guarded());
                 Stream::silent()
             }
             Node::Redirected(body, redirections) => {
@@ -64,6 +83,13 @@ impl Analyser<'_> {
     }
 
     fn sequence(&mut self, nodes: &[Node], context: &Context) -> Stream {
+        if let [Node::Words(subject), Node::Branches(arms)] = nodes
+            && let [subject] = subject.as_slice()
+        {
+            let subject = self.text(subject, context);
+            let taken = subject.known().and_then(|text| arms.iter().position(|arm| is_arm_for(arm, text)));
+            return self.branches(arms, taken, context);
+        }
         let outputs = nodes.iter().map(|node| self.node(node, context)).collect();
         self.concatenate(outputs)
     }
@@ -151,8 +177,11 @@ impl Analyser<'_> {
         // The state in which a failure would have skipped the links since.
         let mut skipped: Option<Scope> = None;
         let mut previous: Option<(&Node, Scope)> = None;
+        let mut is_tested = false;
         for (after_or, node) in links {
-            let before = self.scope.clone();
+            let guarded = (*after_or || is_tested).then(|| context.guarded());
+            let (before, context) = (self.scope.clone(), guarded.as_ref().unwrap_or(context));
+            is_tested |= is_a_test(node);
             match &previous {
                 Some((_, before_previous)) if *after_or => {
                     self.scope.merge(before_previous);
@@ -201,12 +230,13 @@ impl Analyser<'_> {
         context.input
     }
 
-    fn branches(&mut self, branches: &[Node], context: &Context) -> Stream {
-        let before = self.scope.clone();
+    /// `taken` is the one that is known to run.
+    fn branches(&mut self, branches: &[Node], taken: Option<usize>, context: &Context) -> Stream {
+        let (before, guarded) = (self.scope.clone(), context.guarded());
         let mut outputs = Vec::new();
-        for branch in branches {
+        for (index, branch) in branches.iter().enumerate() {
             let others = mem::replace(&mut self.scope, before.clone());
-            outputs.push(self.node(branch, context));
+            outputs.push(self.node(branch, if taken == Some(index) { context } else { &guarded }));
             self.scope.merge(&others);
         }
         self.uncertain_output(outputs)

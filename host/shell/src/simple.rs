@@ -252,6 +252,7 @@ impl Analyser<'_> {
             folder: self.scope.folder.clone(),
             remote: context.remote.clone(),
             unknown_script: None,
+            is_guarded: context.is_guarded,
         };
         self.commands.push(command);
         u32::try_from(count).unwrap_or(u32::MAX)

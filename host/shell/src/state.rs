@@ -126,9 +126,15 @@ pub(crate) struct Context {
     pub input_file: Option<Rc<Value>>,
     pub pipeline: Option<u32>,
     pub remote: Option<String>,
+    /// Only a condition leads here.
+    pub is_guarded: bool,
 }
 
 impl Context {
+    pub(crate) fn guarded(&self) -> Self {
+        Self { is_guarded: true, ..self.clone() }
+    }
+
     pub(crate) fn read_from(&mut self, input: Stream) {
         (self.input, self.input_file) = (input, None);
         self.input_sources.clear();

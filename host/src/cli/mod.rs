@@ -1,9 +1,9 @@
 //! The command line: a file for each command.
 
 mod add;
+mod allow;
 mod arguments;
 mod authoring;
-
 mod doctor;
 mod explain;
 mod gate;
@@ -65,6 +65,8 @@ enum Command {
     Doctor(doctor::Arguments),
     /// Show what the guards say to a shell line, without running it
     Explain(explain::Arguments),
+    /// Let the next call that a rule stops through, or all of them for a while
+    Allow(allow::Arguments),
     /// Run the end-of-turn checks
     Gate(gate::Arguments),
     /// Read the audit log
@@ -156,6 +158,7 @@ fn dispatch(cli: Cli) -> Result<u8> {
         Command::Status(arguments) => status::run(arguments),
         Command::Doctor(arguments) => doctor::run(arguments),
         Command::Explain(arguments) => explain::run(arguments),
+        Command::Allow(arguments) => allow::run(arguments),
         Command::Gate(arguments) => gate::run(arguments),
         Command::Log(arguments) => log::run(arguments),
         Command::List(arguments) => list::run(arguments),

@@ -65,6 +65,7 @@ fn has_word(name: &str, words: &[&str]) -> bool {
 
 fn is_env_file(name: &str) -> bool {
     name.strip_prefix(".env").is_some_and(|rest| rest.starts_with(['.', '-', '_', '~', '*']))
+        || name.starts_with(".dev.vars")
         || name.ends_with(".env") && !["process.env", "import.meta.env", "go.env"].contains(&name)
 }
 

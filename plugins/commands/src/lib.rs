@@ -1,7 +1,6 @@
 //! Runs the commands of `[settings.commands]` on changed files, and hands their output to the agent.
 
 mod gate;
-mod globs;
 
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -11,7 +10,7 @@ use tenter_sdk::changes::{self, ChangedFile};
 use tenter_sdk::process::{self, Command, Output};
 use tenter_sdk::{Finding, Result, event, paths, settings};
 
-use crate::globs::Globs;
+use tenter_globs::Globs;
 
 tenter_sdk::checks! { "edit" => || check("edit"), "gate" => || check("stop") }
 

@@ -4,8 +4,14 @@
 
 mod commands;
 mod files;
+mod flow;
 mod inline_code;
+mod line;
+mod lists;
+mod mcp;
 mod options;
+mod scripts;
+mod settings;
 mod words;
 
 use tenter_sdk::{Decision, Result, shell};
@@ -18,11 +24,8 @@ tenter_sdk::guards! {
     "settings" => files::judge_config_change,
 }
 
+tenter_sdk::checks! { "suppressions" => files::list_suppressions }
+
 pub fn judge_shell() -> Result<Vec<Decision>> {
-    let analysis = commands::complete(shell::current());
-    let mut decisions = commands::judge(&analysis)?;
-    files::judge_shell(&analysis.commands, &mut decisions)?;
-    let mut seen = std::collections::BTreeSet::new();
-    decisions.retain(|decision| seen.insert((decision.rule.clone(), decision.reason.clone())));
-    Ok(decisions)
+    Ok(line::judge(shell::current()))
 }

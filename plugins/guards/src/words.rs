@@ -2,6 +2,8 @@
 
 use tenter_sdk::shell::Word;
 
+const LONGEST_NAME: usize = 400;
+
 /// Whether `name` is one of the space-separated `names`.
 pub fn listed(names: &str, name: &str) -> bool {
     names.split_ascii_whitespace().any(|candidate| candidate == name)
@@ -15,4 +17,44 @@ pub fn tail(word: &Word, start: usize) -> Word {
         matches: Vec::new(),
         ..word.clone()
     }
+}
+
+/// Whether a pattern whose only wildcard is `*` matches the whole name.
+pub fn wildcard_matches(pattern: &str, name: &str) -> bool {
+    let Some((start, pattern)) = pattern.split_once('*') else { return pattern == name };
+    let (middle, end) = pattern.rsplit_once('*').unwrap_or(("", pattern));
+    let inner = name.strip_prefix(start).and_then(|rest| rest.strip_suffix(end));
+    inner.is_some_and(|inner| {
+        middle
+            .split('*')
+            .try_fold(inner, |rest, piece| rest.split_once(piece).map(|(_, after)| after))
+            .is_some()
+    })
+}
+
+/// The text as a shell word.
+pub fn quote(text: &str) -> String {
+    format!("'{}'", text.replace('\'', r"'\''"))
+}
+
+/// The words of a name such as `delete-db`, `apps:destroy` or `volumeDelete`, in lower case.
+pub fn pieces(name: &str) -> Vec<String> {
+    let (mut spaced, mut previous) = (String::new(), ' ');
+    for letter in name.chars().take(LONGEST_NAME) {
+        spaced.extend((letter.is_ascii_uppercase() && previous.is_ascii_lowercase()).then_some(' '));
+        spaced.push(if letter.is_alphanumeric() { letter.to_ascii_lowercase() } else { ' ' });
+        previous = letter;
+    }
+    spaced.split_whitespace().map(String::from).collect()
+}
+
+/// For the name of a variable, such as `STRIPE_API_KEY`.
+pub fn is_secret_name(name: &str) -> bool {
+    let words: Vec<&str> = name.split('_').collect();
+    let has = |list: &str| words.iter().any(|word| listed(list, word));
+    let is_about_one = words.last().is_some_and(|last| listed("FILE PATH DIR ID NAME COUNT LENGTH LEN TYPE ARN URI ENDPOINT SET", last));
+    let is_a_key = words.len() > 1 && has("KEY PASS PWD PAT") && !has("PUBLIC PUBLISHABLE CACHE SORT PRIMARY PARTITION ISSUE PROJECT");
+    let is_a_login = words.last().is_some_and(|last| listed("URL URI", last)) && has("DATABASE DB POSTGRES MONGO MONGODB MYSQL REDIS");
+    let is_secret = has("SECRET TOKEN PASSWORD PASSWD PGPASSWORD PASSPHRASE APIKEY") && !has("MAX NEXT PAGE");
+    is_a_login || ((is_secret || is_a_key) && !is_about_one)
 }

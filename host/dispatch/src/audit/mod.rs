@@ -17,7 +17,7 @@ use tenter_core::folders::Folders;
 use tenter_core::project::Project;
 use tenter_core::text;
 use tenter_credentials::secret_file;
-use tenter_policy::Plugin;
+use tenter_policy::{Plugin, Workspace};
 use tenter_runtime::Occasion;
 use tenter_shell::Analysis;
 
@@ -46,6 +46,9 @@ pub struct Entry<'a> {
     /// Every rule that applied, the deciding one included.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub matched: Vec<Matched<'a>>,
+    /// The rules that `tenter allow` set aside.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub allowed: Vec<String>,
 }
 
 #[derive(Serialize, PartialEq)]
@@ -89,6 +92,7 @@ impl<'a> Entry<'a> {
             would: None,
             check: None,
             matched: Vec::new(),
+            allowed: Vec::new(),
         }
     }
 
@@ -109,6 +113,16 @@ impl<'a> Entry<'a> {
             "tenter: `ulimit -f` leaves no room for an entry of the audit log. Raise that limit.".into()
         })
     }
+}
+
+/// For `tenter allow`, which is no agent's event.
+pub fn write_allowance(workspace: &Workspace, rule: &str, decision: &str, args: &Value) -> io::Result<()> {
+    let entry = serde_json::json!({
+        "format": FORMAT, "ts": format!("{:.3}", jiff::Timestamp::now()), "event": "allow", "session": null,
+        "tool": null, "agent_tool": null, "args": args, "decision": decision, "rule": rule, "plugin": null,
+        "digest": null, "duration_ms": 0,
+    });
+    writing::append(&file(&workspace.project, &workspace.folders), &text::json_safe(&entry.to_string()))
 }
 
 /// Whatever is written to such a file is secret, in any format.

@@ -19,6 +19,9 @@ use crate::capabilities::values::{is_listed, names_outside_file, outside_paths};
 use crate::sandbox::Sandbox;
 use crate::wit;
 
+/// Stands for every file in any of the temp folders.
+const TEMP_FILES: &str = "$TMPDIR/**";
+
 pub(crate) const INTERFACE: Interface = Interface {
     name: "files",
     capabilities: &[
@@ -87,7 +90,7 @@ impl Capability for Write {
     }
 }
 
-/// One file, such as `~/.kube/config`, or those that a variable names.
+/// One file, such as `~/.kube/config`, those that a variable names, or `TEMP_FILES`.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 struct ReadOutside(String);
 
@@ -99,7 +102,7 @@ impl Capability for ReadOutside {
     fn requested(request: &Request) -> Result<Vec<Self>, Mistake> {
         let mut entries: Vec<String> = request.list("read")?;
         entries.retain(|entry| names_outside_file(entry));
-        match entries.iter().find(|entry| entry.contains('*')) {
+        match entries.iter().find(|entry| entry.contains('*') && *entry != TEMP_FILES) {
             Some(glob) => {
                 Err(Mistake::new(format_args!("`{glob}` is outside the project, so it must name one file")))
             }
@@ -111,8 +114,13 @@ impl Capability for ReadOutside {
         is_listed(limit, &self.0).then_some(self)
     }
 
+    fn carried_over(&self, approved: &[&Self], _: &Manifest) -> Option<Self> {
+        (self.0 == TEMP_FILES && !approved.is_empty()).then(|| self.clone())
+    }
+
     fn in_plain_words(&self) -> String {
         match &self.0 {
+            temp if temp == TEMP_FILES => "read files in the temp folders".into(),
             variable if variable.starts_with('$') => format!("read the files that {variable} names"),
             file => format!("read {file}, outside the project"),
         }
@@ -179,6 +187,9 @@ impl Sandbox {
 
     /// The user named this file, and may keep it behind a link.
     fn names(&self, entry: &ReadOutside, path: &Path) -> bool {
+        if entry.0 == TEMP_FILES {
+            return self.facts().paths.zone_of(&self.facts().paths.real(path)) == "temp";
+        }
         let files = outside_paths(&entry.0, &self.workspace().folders.home);
         files.iter().any(|file| file == path || self.facts().paths.real(file) == path)
     }
@@ -238,6 +249,10 @@ impl Sandbox {
 impl wit::files::Host for Sandbox {
     fn read(&mut self, path: String) -> Result<Option<Vec<u8>>, String> {
         Ok(handles::read(&self.readable_file(&path)?)?)
+    }
+
+    fn read_start(&mut self, path: String, most: u32) -> Result<Option<Vec<u8>>, String> {
+        Ok(handles::read_start(&self.readable_file(&path)?, most.into())?)
     }
 
     fn write(&mut self, path: String, content: Vec<u8>) -> Result<(), String> {

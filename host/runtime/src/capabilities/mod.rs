@@ -14,6 +14,7 @@ pub(crate) mod interface;
 mod paths;
 mod process;
 mod records;
+mod repository;
 mod settings;
 mod shell;
 mod snapshots;
@@ -23,7 +24,7 @@ mod values;
 pub(crate) mod wasi_files;
 
 /// The order is that in which grants are listed.
-const INTERFACES: [Interface; 12] = [
+const INTERFACES: [Interface; 13] = [
     event::INTERFACE,
     paths::INTERFACE,
     shell::INTERFACE,
@@ -34,6 +35,7 @@ const INTERFACES: [Interface; 12] = [
     http::INTERFACE,
     process::INTERFACE,
     snapshots::INTERFACE,
+    repository::INTERFACE,
     state::INTERFACE,
     records::INTERFACE,
 ];

@@ -21,6 +21,13 @@ impl wit::shell::Host for Sandbox {
     fn analyse(&mut self, line: String, folder: Option<String>) -> Analysis {
         analysis(self.facts().analyse(&line, folder.as_deref()))
     }
+
+    fn analyse_script(&mut self, text: String, folder: Option<String>) -> (Analysis, Vec<u32>) {
+        let found = self.facts().analyse(&text, folder.as_deref());
+        let guarded = (0..).zip(&found.commands).filter(|(_, command)| command.is_guarded);
+        let guarded = guarded.map(|(index, _)| index).collect();
+        (analysis(found), guarded)
+    }
 }
 
 fn analysis(found: tenter_shell::Analysis) -> Analysis {

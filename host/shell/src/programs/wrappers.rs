@@ -19,6 +19,15 @@ pub(super) struct Call<'a> {
     command: Vec<Value>,
 }
 
+/// These take a package, as in `prisma@latest`, and run its program.
+const PACKAGE_RUNNERS: &[&str] = &["npx", "bunx", "pnpx", "npm", "pnpm", "yarn", "bun", "uv", "uvx", "pipx"];
+
+fn without_version(package: &str) -> &str {
+    let name = package.split("==").next().unwrap_or(package);
+    let is_a_path = name.starts_with(['.', '/']);
+    name.rsplit_once('@').map(|(name, _)| name).filter(|name| !name.is_empty() && !is_a_path).unwrap_or(name)
+}
+
 fn is_assignment(word: &Value) -> bool {
     let (name, rest) = word.text.split_at(name_length(&word.text));
     !name.is_empty() && rest.starts_with('=')
@@ -74,7 +83,7 @@ fn read_call<'a>(wrapper: &'static Wrapper, program: &str, arguments: &'a [Value
     }
     let mut environment: Vec<Value> =
         options.values(wrapper.environment_options).into_iter().cloned().collect();
-    if matches!(program, "env" | "genv" | "sudo" | "time") {
+    if matches!(program, "env" | "genv" | "sudo" | "time" | "cross-env" | "cross-env-shell") {
         let count = command.iter().take_while(|word| is_assignment(word)).count();
         environment.extend(command.drain(..count));
     }
@@ -95,6 +104,9 @@ impl Analyser<'_> {
     ) -> Stream {
         let Call { wrapper, options, .. } = call;
         let mut command = call.command.clone();
+        if let Some(first) = command.first_mut().filter(|_| PACKAGE_RUNNERS.contains(&program)) {
+            *first = first.with_text(without_version(&first.text));
+        }
         let own = words.get(..words.len().saturating_sub(command.len()).max(1)).unwrap_or_default();
         let mut inner = self.context_inside(own, context);
         if let Some(entrypoint) =

@@ -1,12 +1,11 @@
 //! Writes to a Kubernetes cluster that is not known to be for development.
 
-use serde::Deserialize;
 use tenter_sdk::shell::{SimpleCommand, Word};
-use tenter_sdk::{Decision, Result, files, paths, settings};
+use tenter_sdk::{Decision, files, paths, settings};
 
 use super::rules;
 use crate::options::{Grammar, Options};
-use crate::words::listed;
+use crate::words::{listed, wildcard_matches};
 
 const GRAMMAR: Grammar = Grammar::with_values(&[
     "-n",
@@ -60,29 +59,23 @@ const GRAMMAR: Grammar = Grammar::with_values(&[
 const KUBECTL_WRITES: &str = "create delete edit patch replace scale autoscale annotate label set expose run taint \
     drain cordon uncordon debug new-app new-project new-build start-build cancel-build import-image tag idle rollback";
 
-#[derive(Deserialize)]
-#[serde(rename_all = "kebab-case")]
-struct Settings {
-    dev_contexts: Vec<String>,
-}
-
 /// `earlier` holds the commands before this one in the line.
-pub fn judge(command: &SimpleCommand, earlier: &[SimpleCommand]) -> Result<Option<Decision>> {
+pub fn judge(command: &SimpleCommand, earlier: &[SimpleCommand]) -> Option<Decision> {
     if !listed("kubectl oc helm helmfile", &command.program) {
-        return Ok(None);
+        return None;
     }
     let options = GRAMMAR.parse(command.arguments());
     if !writes(&command.program, &options)
         || options.enabled(&["--dry-run"])
         || options.has(&["-h", "--help"])
     {
-        return Ok(None);
+        return None;
     }
     let Some(context) = context(command, &options, earlier) else {
-        return Ok(Some(rules::CLUSTER_WRITE.about("the context cannot be told")));
+        return Some(rules::CLUSTER_WRITE.about("the context cannot be told"));
     };
-    let is_dev = settings::get::<Settings>()?.dev_contexts.iter().any(|pattern| matches(pattern, &context));
-    Ok((!is_dev).then(|| rules::CLUSTER_WRITE.about(&format!("context {context}"))))
+    let is_dev = crate::settings::dev_contexts().iter().any(|pattern| wildcard_matches(pattern, &context));
+    (!is_dev).then(|| rules::CLUSTER_WRITE.about(&format!("context {context}")))
 }
 
 fn writes(program: &str, options: &Options) -> bool {
@@ -181,14 +174,6 @@ fn current_context(config: &str) -> Option<String> {
     (!name.is_empty()).then_some(name)
 }
 
-/// In `pattern`, `*` stands for any text.
-fn matches(pattern: &str, name: &str) -> bool {
-    let Some((start, rest)) = pattern.split_once('*') else { return pattern == name };
-    name.strip_prefix(start).is_some_and(|name| {
-        (0..=name.len()).filter_map(|skip| name.get(skip..)).any(|end| matches(rest, end))
-    })
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -207,6 +192,7 @@ mod tests {
 
     #[test]
     fn a_pattern_covers_the_whole_name() {
+        let matches = wildcard_matches;
         assert!(matches("*-dev", "shop-dev") && matches("kind-*", "kind-a") && matches("a*b*c", "axbyc"));
         assert!(!matches("*-dev", "shop-dev-prod") && !matches("kind-*", "mankind-a"));
     }

@@ -1,112 +1,91 @@
-//! Database clients, and the SQL that they are given.
+//! Database clients, and the scripts that they are given.
 
 use tenter_sdk::shell::SimpleCommand;
+use tenter_sdk::{Decision, paths};
 
 use super::rules::{self, Rule};
-use super::texts;
+use super::{patterns, sql, texts};
 use crate::inline_code::{Code, Language, Token};
+use crate::lists::has_word;
 use crate::options::Grammar;
 use crate::words::listed;
 
-const SQL_CLIENTS: &str = "psql pgcli sqlite sqlite3 litecli duckdb sqlcmd usql cockroach cqlsh snowsql trino bq \
-    turso wrangler";
+const SQL_CLIENTS: &str = "psql pgcli sqlite sqlite3 litecli duckdb sqlcmd usql cockroach cqlsh snowsql snow trino bq \
+    turso wrangler sqlplus libsql spark-sql beeline dolt";
 /// In these, a backslash escapes a quote and `#` starts a comment.
 const MYSQL_CLIENTS: &str = "mysql mariadb mycli mysqlsh clickhouse clickhouse-client";
 const REDIS: Grammar = Grammar::with_values(&[
-    "-h",
-    "-p",
-    "-s",
-    "-a",
-    "-u",
-    "-n",
-    "-r",
-    "-i",
-    "-d",
-    "-D",
-    "--user",
-    "--pass",
-    "--cacert",
-    "--cert",
-    "--key",
-    "--pattern",
-    "--eval",
+    "-h", "-p", "-t", "-s", "-a", "-u", "-n", "-r", "-i", "-d", "-D", "-X", "--user", "--pass", "--name", "--sni",
+    "--cacert", "--cacertdir", "--cert", "--key", "--tls-ciphers", "--tls-ciphersuites", "--pattern", "--quoted-pattern",
+    "--count", "--eval", "--show-pushes", "--pipe-timeout",
 ])
 .stopping_at_operand();
 
-pub fn judge(command: &SimpleCommand) -> Vec<&'static Rule> {
-    let program = command.program.as_str();
-    let arguments = texts(command.arguments());
-    let input = command.input.as_ref().map_or("", |input| input.text.as_str());
-    if arguments.iter().any(|argument| listed("--help -? --version :memory:", argument)) {
-        return Vec::new();
-    }
-    let is_mysql = listed(MYSQL_CLIENTS, program);
-    let task = framework_task(program, &arguments);
-    let takes_sql = task == Some("dbshell")
+/// Whether the program runs SQL, and if so whether it is MySQL's.
+pub fn dialect(command: &SimpleCommand) -> Option<bool> {
+    let (program, arguments) = (command.program.as_str(), texts(command.arguments()));
+    let takes_sql = listed(SQL_CLIENTS, program)
         || matches!(
             (program, arguments.as_slice()),
-            ("prisma", ["db", "execute", ..]) | ("heroku", ["pg:psql", ..])
-        );
-    if is_mysql || takes_sql || listed(SQL_CLIENTS, program) {
+            ("prisma", ["db", "execute", ..])
+                | ("supabase", ["db", "query", ..])
+                | ("heroku", ["pg:psql", ..])
+                | ("manage.py" | "django-admin" | "django", ["dbshell", ..])
+                | ("rails", ["db" | "dbconsole", ..])
+                | ("wp", ["db", "query", ..])
+                | ("aws", ["rds-data" | "redshift-data" | "athena", ..])
+        )
+        || (program.starts_with("typeorm") && arguments.first() == Some(&"query"));
+    let is_mysql = listed(MYSQL_CLIENTS, program);
+    (is_mysql || takes_sql).then_some(is_mysql).filter(|_| !loses_nothing(command, &arguments))
+}
+
+/// Its database is in memory, in a temp folder or not there yet.
+fn loses_nothing(command: &SimpleCommand, arguments: &[&str]) -> bool {
+    let file = command.arguments().iter().find(|word| !word.text.starts_with('-'));
+    let is_scratch = listed("sqlite sqlite3 duckdb", &command.program)
+        && command.remote.is_none()
+        && file.is_some_and(|file| file.known && paths::resolve(&file.text, command.folder.as_deref()).zone == "temp");
+    is_scratch || arguments.iter().any(|argument| listed("--help -? --version :memory: --dry_run", argument))
+}
+
+pub fn judge(command: &SimpleCommand) -> Vec<Decision> {
+    let (program, arguments) = (command.program.as_str(), texts(command.arguments()));
+    let input = command.input.as_ref().map_or("", |input| input.text.as_str());
+    let mut broken = Vec::new();
+    if let Some(is_mysql) = dialect(command) {
         // Names of hosts, databases and files hold no statements, so any argument with a gap is read as SQL.
         let scripts = arguments.iter().flat_map(|&argument| [argument, attached_value(argument)]);
         let scripts = scripts.filter(|script| script.contains(char::is_whitespace) || script.contains("/*"));
-        return scripts.chain([input]).flat_map(|script| judge_sql(script, is_mysql)).collect();
+        broken.extend(scripts.chain([input]).flat_map(|script| sql::judge(script, is_mysql)));
     }
-    let drops = match program {
-        "dropdb" => !command.has_argument("-V"),
-        "pg_dropcluster" => true,
+    match program {
+        _ if arguments.iter().any(|argument| listed("--help -? --version", argument)) => return Vec::new(),
         "mysqladmin" | "mariadb-admin" => {
-            let options = Grammar::with_values(&[
-                "-u", "-h", "-P", "-S", "-i", "-c", "--user", "--host", "--port", "--socket",
-            ])
-            .with_attached_values(&["-p"])
-            .parse(command.arguments());
-            options.operands.iter().any(|word| word.text.eq_ignore_ascii_case("drop"))
+            let options = Grammar::with_values(&["-u", "-h", "-P", "-S", "-i", "-c", "--user", "--host", "--port", "--socket"])
+                .with_attached_values(&["-p"])
+                .parse(command.arguments());
+            let drops = options.operands.iter().any(|word| word.text.eq_ignore_ascii_case("drop"));
+            broken.extend(drops.then_some(&rules::DROP_DATABASE));
         }
         "redis-cli" | "valkey-cli" | "keydb-cli" => {
             let typed = input.lines().filter_map(|line| line.split_whitespace().next());
-            let given = REDIS.parse(command.arguments()).operand(0);
-            typed.chain([given]).any(|name| listed("flushall flushdb", &name.to_lowercase()))
+            let options = REDIS.parse(command.arguments());
+            let on_cluster = options.has(&["--cluster"]).then(|| options.operand(2));
+            let mut names = typed.chain([options.operand(0)]).chain(on_cluster);
+            broken.extend(names.any(|name| listed("flushall flushdb", &name.to_lowercase())).then_some(&rules::DROP_DATABASE));
         }
-        "mongo" | "mongosh" => arguments.iter().copied().chain([input]).any(mongo_drops),
-        "rails" | "rake" => {
-            arguments.iter().any(|task| listed("db:drop db:drop:all db:reset db:purge", task))
+        "mongo" | "mongosh" | "rails" | "manage.py" | "artisan" | "flask" => {
+            broken.extend(arguments.iter().copied().chain([input]).filter_map(judge_calls));
         }
-        "prisma" => arguments.starts_with(&["migrate", "reset"]) || command.has_argument("--force-reset"),
-        "supabase" => {
-            let is_remote = arguments.iter().any(|flag| *flag == "--linked" || flag.starts_with("--db-url"));
-            arguments.starts_with(&["db", "reset"]) && is_remote
-        }
-        "pg_restore" => {
-            let options = Grammar::with_values(&[
-                "-d", "-f", "-F", "-h", "-j", "-L", "-n", "-N", "-p", "-S", "-t", "-T", "-U", "--dbname",
-            ])
-            .parse(command.arguments());
-            options.has(&["-c", "--clean"]) && options.has(&["-d", "--dbname"])
-        }
-        "heroku" => arguments.first() == Some(&"pg:reset"),
-        "aws" => arguments.windows(2).any(|pair| {
-            matches!(pair, ["dynamodb", "delete-table"] | ["rds", "delete-db-instance" | "delete-db-cluster"])
-        }),
-        _ => task.is_some_and(|task| {
-            listed("flush reset_db migrate:fresh migrate:refresh migrate:reset db:wipe", task)
-        }),
-    };
-    Vec::from_iter(drops.then_some(&rules::DROP_DATABASE))
-}
-
-/// What Django's or Laravel's script is told to do, run directly or by its interpreter.
-fn framework_task<'a>(program: &str, arguments: &[&'a str]) -> Option<&'a str> {
-    let is_script =
-        |path: &str| listed("manage.py django-admin artisan", path.rsplit('/').next().unwrap_or(path));
-    match arguments {
-        [task, ..] if is_script(program) => Some(task),
-        [script, task, ..] if is_script(script) && (program == "php" || program.starts_with("python")) => {
-            Some(task)
-        }
-        _ => None,
+        _ => {}
     }
+    let mut decisions: Vec<_> = broken.into_iter().map(Rule::decision).collect();
+    let is_for_tests = ["RAILS_ENV", "MIX_ENV"].iter().filter_map(|name| command.variable(name)).any(|value| value.text == "test");
+    if !is_for_tests && (!has_word("local", program) || listed("rails rake mix dotnet mvn mvnw gradle gradlew cargo", program)) {
+        decisions.extend(patterns::find(patterns::DATA, command).decision());
+    }
+    decisions
 }
 
 /// The SQL in `--command=SQL` or `-AtcSQL`.
@@ -119,93 +98,28 @@ fn attached_value(argument: &str) -> &str {
     split.map_or("", |(_, value)| value)
 }
 
-fn mongo_drops(script: &str) -> bool {
+/// For code that a database's shell or a framework's console runs.
+fn judge_calls(script: &str) -> Option<&'static Rule> {
     let tokens = Code { language: Language::JavaScript, text: script.to_owned() }.tokens();
-    tokens.windows(3).any(|call| {
-        matches!(call, [Token::Mark('.'), Token::Name(name), Token::Mark('(')] if listed("drop dropDatabase", name))
+    let drops = |call: &[Token]| matches!(call, [Token::Mark('.'), Token::Name(name), Token::Mark('(')] if name == "drop");
+    if tokens.windows(3).any(drops) { Some(&rules::DROP_DATABASE) } else { judge_orm_calls(&tokens) }
+}
+
+/// The calls by which the common ORMs and drivers empty a table, or drop all of them.
+pub fn judge_orm_calls(tokens: &[Token]) -> Option<&'static Rule> {
+    use Token::{Mark, Name};
+    (0..tokens.len()).find_map(|index| {
+        let (before, [Name(call), after @ ..]) = tokens.split_at(index) else { return None };
+        let has_no_filter = matches!(after, [Mark('('), Mark(')'), ..] | [Mark('('), Mark('{'), Mark('}'), Mark(')'), ..]);
+        let is_on_a_model = matches!(before, [.., Name(model), Mark('.' | ':')] | [.., Name(model), Mark(':'), Mark(':')] if model.starts_with(char::is_uppercase));
+        let empties = match call.as_str() {
+            _ if !matches!(before.last(), Some(Mark('.' | ':'))) => false,
+            "dropDatabase" | "drop_database" | "drop_all" | "flushall" | "flushdb" => return Some(&rules::DROP_DATABASE),
+            "deleteMany" | "delete_many" => has_no_filter,
+            "delete_all" | "destroy_all" | "truncate" => is_on_a_model,
+            "delete" => matches!(before, [.., Name(objects), Mark('.'), Name(all), Mark('('), Mark(')'), _] if objects == "objects" && all == "all"),
+            _ => false,
+        };
+        empties.then_some(&rules::DELETE_DATA)
     })
-}
-
-pub fn judge_sql(script: &str, is_mysql: bool) -> Vec<&'static Rule> {
-    keywords(script, is_mysql).split(|word| word == ";").filter_map(judge_statement).collect()
-}
-
-fn judge_statement(words: &[String]) -> Option<&'static Rule> {
-    let words: Vec<&str> = words.iter().map(String::as_str).collect();
-    let drops =
-        |kinds: &str| words.windows(2).any(|pair| matches!(pair, ["drop", kind] if listed(kinds, kind)));
-    match *words.first()? {
-        "grant" | "revoke" | "explain" | "help" => None,
-        "alter" => drops("column partition").then_some(&rules::DELETE_DATA),
-        "truncate" if words.len() > 1 => Some(&rules::DROP_DATABASE),
-        "delete" if words.len() > 1 => {
-            (!words.contains(&"where") && !words.contains(&"limit")).then_some(&rules::DELETE_DATA)
-        }
-        _ => drops("table tables database schema keyspace owned").then_some(&rules::DROP_DATABASE),
-    }
-}
-
-/// The words and punctuation of a script, in lower case. Comments are left out, and quoted text is `?`.
-fn keywords(script: &str, is_mysql: bool) -> Vec<String> {
-    let in_word = |letter: char| letter.is_alphanumeric() || letter == '_';
-    let mut words: Vec<String> = Vec::new();
-    let mut rest = script;
-    // The body of a `DO` block runs, so its dollar quotes hide nothing.
-    let mut block_quote = None;
-    while let Some(first) = rest.chars().next() {
-        let after_first = rest.split_at(first.len_utf8()).1;
-        if rest.starts_with("--") || (is_mysql && first == '#') {
-            rest = after(rest, "\n");
-        } else if is_mysql && let Some(executable) = rest.strip_prefix("/*!") {
-            rest = executable.trim_start_matches(|letter: char| letter.is_ascii_digit());
-        } else if rest.starts_with("/*") {
-            rest = after(rest, "*/");
-        } else if matches!(first, '\'' | '"' | '`') {
-            let escapes = is_mysql || words.last().is_some_and(|word| word == "e");
-            rest = after_quoted(after_first, first, escapes);
-            words.push("?".to_owned());
-        } else if first == '$'
-            && let Some(body) = after_first.trim_start_matches(in_word).strip_prefix('$')
-        {
-            let quote = rest.split_at(rest.len() - body.len()).0;
-            if block_quote == Some(quote) {
-                block_quote = None;
-                rest = body;
-            } else if words.last().is_some_and(|word| word == "do") {
-                block_quote = Some(quote);
-                rest = body;
-            } else {
-                rest = after(body, quote);
-            }
-        } else if in_word(first) {
-            let (word, following) = rest.split_at(rest.find(|letter| !in_word(letter)).unwrap_or(rest.len()));
-            let word = word.to_lowercase();
-            words.push(if word == "begin" { ";".to_owned() } else { word });
-            rest = following;
-        } else if first == '\\' && !is_mysql {
-            // A client's own command, such as `\c shop`, ends with its line.
-            words.push(";".to_owned());
-            rest = after(rest, "\n");
-        } else {
-            words.extend((!first.is_whitespace()).then(|| first.to_string()));
-            rest = after_first;
-        }
-    }
-    words
-}
-
-fn after<'a>(text: &'a str, end: &str) -> &'a str {
-    text.split_once(end).map_or("", |(_, following)| following)
-}
-
-fn after_quoted(body: &str, quote: char, escapes: bool) -> &str {
-    let mut letters = body.chars();
-    while let Some(letter) = letters.next() {
-        if letter == quote {
-            break;
-        } else if escapes && letter == '\\' {
-            letters.next();
-        }
-    }
-    letters.as_str()
 }

@@ -1,10 +1,11 @@
-//! Programs that delete whole trees.
+//! Programs that delete files, or change whole trees.
 
 use tenter_sdk::Decision;
 use tenter_sdk::shell::{SimpleCommand, Word};
 
 use super::targets::{self, Extent};
-use super::{rules, texts, upstream};
+use super::{rules, texts};
+use crate::flow::upstream;
 use crate::options::Grammar;
 use crate::words::{listed, tail};
 
@@ -59,6 +60,7 @@ pub fn judge(command: &SimpleCommand, commands: &[SimpleCommand]) -> Vec<Decisio
         "rm" | "grm" | "rimraf" | "unlink" | "shred" => remove(command, commands),
         "find" | "gfind" if find_deletes(command) => found_files(command, false),
         "rsync" => Vec::from_iter(rsync(command)),
+        "chmod" | "chown" | "chgrp" | "setfacl" => change_permissions(command),
         _ => Vec::new(),
     }
 }
@@ -75,9 +77,21 @@ fn remove(command: &SimpleCommand, commands: &[SimpleCommand]) -> Vec<Decision> 
             decisions.extend(listed_files(word, recursive, command, commands));
         } else if recursive {
             decisions.extend(targets::judge(word, Extent::Entry, command));
+        } else {
+            decisions.extend(targets::judge_outside(word, Extent::Entry, &rules::DELETE_FILE_OUTSIDE, command));
         }
     }
     decisions
+}
+
+fn change_permissions(command: &SimpleCommand) -> Vec<Decision> {
+    let options = Grammar::with_values(&["-m", "--reference"]).with_abbreviations(&["--recursive"]).parse(command.arguments());
+    // The mode or the owner is among them, and as a path it leads to nothing.
+    let is_a_path = |word: &&&Word| word.text.contains('/') || listed(". .. *", &word.text) || !word.matches.is_empty() || {
+        word.known && tenter_sdk::paths::resolve(&word.text, command.folder.as_deref()).exists()
+    };
+    let trees = options.operands.iter().filter(|_| options.has(&["-R", "--recursive"])).filter(is_a_path);
+    trees.filter_map(|word| targets::judge_outside(word, Extent::Contents, &rules::PERMISSIONS_OUTSIDE, command)).collect()
 }
 
 /// A target that other commands print, as with `find ... | xargs rm` or `rm $(ls)`.
@@ -150,6 +164,12 @@ fn found_files(find: &SimpleCommand, narrowed: bool) -> Vec<Decision> {
     let everything = !narrowed && (!filtered || tests.iter().any(|test| matches!(test, ["-name", "*"])));
     let seeks_repository = tests.iter().any(|test| matches!(test, ["-name", ".git"]))
         && !arguments.iter().any(|argument| listed("-o -or ! -not -mindepth", argument));
+    let names = tests.iter().filter_map(|test| if let ["-name" | "-iname", name] = test { Some(*name) } else { None });
+    let names: Vec<&str> = names.collect();
+    let is_widened = arguments.iter().any(|argument| listed("! -not", argument)) || arguments.iter().filter(|argument| listed("-o -or", argument)).count() >= names.len();
+    if !is_widened && names.iter().all(|name| crate::lists::has_name("caches", name)) && !tests.iter().any(|test| matches!(test, ["-delete", next] if next.starts_with('-'))) {
+        return Vec::new();
+    }
     let mut decisions = Vec::new();
     for start in &starts {
         decisions.extend(targets::judge(

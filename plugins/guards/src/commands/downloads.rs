@@ -1,9 +1,11 @@
 //! Code that runs without anyone having seen it: downloaded, decoded or held in an unknown variable.
 
-use tenter_sdk::shell::SimpleCommand;
+use tenter_sdk::paths;
+use tenter_sdk::shell::{SimpleCommand, Word};
 
 use super::rules::{self, Rule};
-use super::{input_sources, upstream};
+use super::requests::{CURL, is_local};
+use crate::flow::{input_sources, upstream};
 use crate::inline_code::{self, Source, Token};
 use crate::options::Grammar;
 use crate::words::listed;
@@ -14,9 +16,9 @@ const DECODERS: &str = "base64 base32 basenc xxd openssl rev tr uudecode gunzip 
 /// Shells and interpreters that neither the analysis nor `inline_code` reads.
 const OTHER_RUNNERS: &str = "fish csh tcsh nu pwsh powershell lua luajit Rscript osascript tclsh";
 
-pub fn judge(command: &SimpleCommand, commands: &[SimpleCommand]) -> Option<&'static Rule> {
+pub fn judge(command: &SimpleCommand, commands: &[SimpleCommand], earlier: &[SimpleCommand]) -> Option<&'static Rule> {
     let origins = upstream(&code_sources(command), commands);
-    if origins.iter().any(|origin| downloads(origin)) {
+    if origins.iter().any(|origin| downloads(origin)) || runs_a_saved_download(command, earlier) {
         return Some(&rules::RUN_DOWNLOAD);
     }
     let script = command.unknown_script.as_ref()?;
@@ -31,6 +33,43 @@ pub fn judge(command: &SimpleCommand, commands: &[SimpleCommand]) -> Option<&'st
 fn downloads(command: &SimpleCommand) -> bool {
     let first = command.arguments().first().map_or("", |word| word.text.as_str());
     listed(DOWNLOADERS, &command.program) || (command.program == "gh" && first == "api")
+}
+
+fn runs_a_saved_download(command: &SimpleCommand, earlier: &[SimpleCommand]) -> bool {
+    let mut fetchers = earlier.iter().filter(|other| listed("curl wget", &other.program) && other.remote == command.remote).peekable();
+    let Some(file) = fetchers.peek().and_then(|_| file_that_runs(command)) else { return false };
+    let real = |path: &str, by: &SimpleCommand| paths::resolve(path, by.folder.as_deref()).real;
+    fetchers.any(|fetcher| saved_files(fetcher).iter().any(|saved| real(saved, fetcher) == real(&file.text, command)))
+}
+
+fn file_that_runs(command: &SimpleCommand) -> Option<&Word> {
+    let input = || command.redirects.iter().find(|redirect| redirect.mode == "read").map(|redirect| &redirect.target);
+    match inline_code::source(command) {
+        Some(Source::File(word)) => Some(word),
+        Some(Source::Input) => input(),
+        None if listed("sh bash zsh dash ksh source .", &command.program) || listed(OTHER_RUNNERS, &command.program) => {
+            let options = Grammar::with_values(&["-o"]).stopping_at_operand().parse(command.arguments());
+            options.rest.first().or_else(input).filter(|_| !options.has(&["-n", "-c"]))
+        }
+        _ => command.words.first().filter(|word| word.text.contains('/')),
+    }
+}
+
+/// What curl or wget saves from another machine.
+fn saved_files(fetcher: &SimpleCommand) -> Vec<String> {
+    let is_curl = fetcher.program == "curl";
+    let grammar = if is_curl { CURL } else { Grammar::with_values(&["-O", "-o", "-P", "--output-document", "--directory-prefix"]) };
+    let options = grammar.parse(fetcher.arguments());
+    if options.operands.iter().all(|url| is_local(&url.text)) {
+        return Vec::new();
+    }
+    let mut files = options.texts(if is_curl { &["-o", "--output"] } else { &["-O", "--output-document"] });
+    if options.has(&["-O", "--remote-name"]) == is_curl && (is_curl || files.is_empty()) {
+        let folder = options.texts(&["-P", "--directory-prefix", "--output-dir"]).pop().unwrap_or(".".into());
+        files.extend(options.operands.iter().filter_map(|url| url.text.rsplit('/').next()).map(|name| format!("{folder}/{name}")));
+    }
+    files.extend(fetcher.redirects.iter().filter(|redirect| redirect.mode != "read").map(|redirect| redirect.target.text.clone()));
+    files
 }
 
 /// The commands whose output this one runs as code.

@@ -1,24 +1,14 @@
 //! Git commands that overwrite a remote or discard work.
 
-use tenter_sdk::paths;
+use tenter_sdk::{paths, repository};
 use tenter_sdk::shell::{SimpleCommand, Word};
 
 use super::rules::{self, Rule};
-use super::{git_hooks, input_sources, quote, texts, upstream};
+use super::git_grammars::{GLOBAL, grammar};
+use super::{git_hooks, git_losses, texts};
+use crate::flow::{input_sources, upstream};
 use crate::options::{Grammar, Options};
-use crate::words::listed;
-
-const GLOBAL: Grammar = Grammar::with_values(&[
-    "-C",
-    "-c",
-    "--git-dir",
-    "--work-tree",
-    "--namespace",
-    "--config-env",
-    "--super-prefix",
-    "--attr-source",
-])
-.stopping_at_operand();
+use crate::words::{listed, quote};
 
 /// A call of git, split at its subcommand.
 pub struct Call<'a> {
@@ -29,165 +19,8 @@ pub struct Call<'a> {
     global: Options<'a>,
 }
 
-fn grammar(subcommand: &str) -> Grammar {
-    match subcommand {
-        "push" => Grammar::with_values(&[
-            "-o",
-            "--repo",
-            "--recurse-submodules",
-            "--receive-pack",
-            "--exec",
-            "--push-option",
-        ])
-        .with_abbreviations(&[
-            "--all",
-            "--branches",
-            "--mirror",
-            "--delete",
-            "--tags",
-            "--dry-run",
-            "--no-dry-run",
-            "--porcelain",
-            "--force",
-            "--no-force",
-            "--force-with-lease",
-            "--force-if-includes",
-            "--follow-tags",
-            "--progress",
-            "--prune",
-            "--verify",
-            "--no-verify",
-            "--verbose",
-        ]),
-        "commit" => Grammar::with_values(&[
-            "-m",
-            "-F",
-            "-C",
-            "-c",
-            "-t",
-            "--file",
-            "--author",
-            "--date",
-            "--message",
-            "--reedit-message",
-            "--reuse-message",
-            "--fixup",
-            "--squash",
-            "--trailer",
-            "--template",
-            "--cleanup",
-            "--pathspec-from-file",
-        ])
-        .with_attached_values(&["-S", "-u"])
-        .with_abbreviations(&[
-            "--all",
-            "--amend",
-            "--dry-run",
-            "--verify",
-            "--no-verify",
-            "--verbose",
-            "--no-verbose",
-            "--short",
-            "--signoff",
-            "--status",
-        ]),
-        "merge" | "pull" => Grammar::with_values(&[
-            "-m",
-            "-F",
-            "-s",
-            "-X",
-            "--message",
-            "--file",
-            "--strategy",
-            "--strategy-option",
-        ])
-        .with_attached_values(&["-S"])
-        .with_abbreviations(&[
-            "--verify",
-            "--no-verify",
-            "--verify-signatures",
-            "--no-verify-signatures",
-        ]),
-        "rebase" => Grammar::with_values(&[
-            "-x",
-            "-s",
-            "-X",
-            "-C",
-            "--onto",
-            "--exec",
-            "--strategy",
-            "--strategy-option",
-        ])
-        .with_attached_values(&["-S", "-r"])
-        .with_abbreviations(&[
-            "--verify",
-            "--no-verify",
-            "--verbose",
-            "--no-verbose",
-            "--edit-todo",
-            "--empty",
-        ]),
-        "am" => Grammar::with_values(&["-C", "-p", "--directory", "--exclude", "--include"])
-            .with_attached_values(&["-S"])
-            .with_abbreviations(&["--verify", "--no-verify"]),
-        "reset" => Grammar::with_values(&["--pathspec-from-file"])
-            .with_abbreviations(&["--hard", "--soft", "--mixed", "--merge", "--keep", "--patch"]),
-        "clean" => Grammar::with_values(&["-e", "--exclude"]).with_abbreviations(&[
-            "--force",
-            "--dry-run",
-            "--no-dry-run",
-            "--interactive",
-            "--quiet",
-        ]),
-        "checkout" => Grammar::with_values(&["-b", "-B", "--orphan", "--conflict", "--pathspec-from-file"])
-            .with_attached_values(&["-t"])
-            .with_abbreviations(&[
-                "--force",
-                "--patch",
-                "--ours",
-                "--theirs",
-                "--track",
-                "--detach",
-                "--merge",
-                "--overlay",
-                "--progress",
-            ]),
-        "switch" => {
-            Grammar::with_values(&["-c", "-C", "--create", "--force-create", "--orphan", "--conflict"])
-                .with_attached_values(&["-t"])
-                .with_abbreviations(&["--force", "--discard-changes", "--detach"])
-        }
-        "restore" => Grammar::with_values(&["-s", "--source", "--conflict", "--pathspec-from-file"])
-            .with_abbreviations(&[
-                "--staged",
-                "--worktree",
-                "--patch",
-                "--ours",
-                "--theirs",
-                "--overlay",
-                "--progress",
-            ]),
-        "branch" => Grammar::with_values(&["-u", "--set-upstream-to", "--sort", "--format", "--points-at"])
-            .with_abbreviations(&["--delete", "--force", "--remotes"]),
-        "rm" | "worktree" => Grammar::FLAGS_ONLY.with_abbreviations(&["--force", "--cached", "--dry-run"]),
-        "stash" => Grammar::with_values(&["-m", "--message"]),
-        "config" => Grammar::with_values(&[
-            "-f",
-            "-t",
-            "--file",
-            "--blob",
-            "--type",
-            "--default",
-            "--comment",
-            "--value",
-        ]),
-        "submodule" => Grammar::FLAGS_ONLY,
-        _ => Grammar::with_values(&["-m"]),
-    }
-}
-
 impl<'a> Call<'a> {
-    fn parse(command: &'a SimpleCommand) -> Option<Self> {
+    pub fn parse(command: &'a SimpleCommand) -> Option<Self> {
         let (global, subcommand, arguments) = if command.program == "git" {
             let global = GLOBAL.parse(command.arguments());
             let (subcommand, arguments) = global.rest.split_first()?;
@@ -227,7 +60,18 @@ impl<'a> Call<'a> {
         config
     }
 
-    fn is_work_tree_path(&self, word: &Word) -> bool {
+    /// Where it runs. None if that is unknown or elsewhere, or if git is pointed at another repository.
+    pub fn folder(&self) -> Option<String> {
+        let is_redirected = self.global.has(&["--git-dir", "--work-tree"])
+            || ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"].iter().any(|name| self.command.variable(name).is_some());
+        let step = |folder: Option<String>, word: &Word| {
+            let is_known = word.known && (folder.is_some() || word.text.starts_with('/'));
+            is_known.then(|| paths::resolve(&word.text, folder.as_deref()).real)
+        };
+        self.global.values(&["-C"]).into_iter().fold(self.command.folder.clone(), step).filter(|_| self.command.remote.is_none() && !is_redirected)
+    }
+
+    pub fn is_work_tree_path(&self, word: &Word) -> bool {
         let name = word.text.as_str();
         // No branch can have such a name.
         if name.starts_with(['.', '/', ':']) || name.ends_with('/') || (word.known && name.contains('*')) {
@@ -248,12 +92,35 @@ fn is_false(value: &str) -> bool {
     listed("false no off 0", &value.to_lowercase())
 }
 
-pub fn judge(command: &SimpleCommand, commands: &[SimpleCommand]) -> Vec<&'static Rule> {
+pub fn judge(command: &SimpleCommand, commands: &[SimpleCommand], earlier: &[SimpleCommand]) -> Vec<&'static Rule> {
     let Some(call) = Call::parse(command) else { return Vec::new() };
-    let mut broken =
-        if call.subcommand == "push" { push(&call) } else { Vec::from_iter(discard(&call, commands)) };
-    broken.extend(git_hooks::judge(&call));
+    let mut broken = match call.subcommand {
+        "push" => push(&call),
+        _ => Vec::from_iter(discard(&call, commands).filter(|rule| !git_losses::loses_nothing(&call, rule.id, earlier))),
+    };
+    broken.extend(git_hooks::judge(&call).filter(|_| !git_losses::is_throwaway(&call, earlier)));
     broken
+}
+
+/// Whether all that a push deletes is branches other than the remote's default one.
+fn deletes_only_side_branches(call: &Call) -> bool {
+    let Some((remote, refs)) = call.options.operands.split_first() else { return false };
+    let all_go = call.options.enabled(&["-d", "--delete"]);
+    let full_name = |name: &str| repository::full_name(&call.folder()?, name);
+    let default = full_name(&format!("refs/remotes/{}/HEAD", remote.text));
+    let is_a_side_branch = |word: &&Word| {
+        let name = word.text.trim_start_matches(['+', ':']).trim_start_matches("refs/heads/");
+        let is_a_version = name.trim_start_matches('v').starts_with(|first: char| first.is_ascii_digit()) && name.contains('.');
+        (word.known || word.prefix.trim_start_matches("refs/heads/").contains('/'))
+            && !name.contains('*')
+            && !name.starts_with("refs/")
+            && !is_a_version
+            && !listed("main master trunk HEAD tag", name)
+            && default.as_ref().is_none_or(|default| *default != format!("refs/remotes/{}/{name}", remote.text))
+            && full_name(&format!("refs/tags/{name}")).is_none()
+    };
+    let mut going = refs.iter().filter(|word| all_go || word.text.trim_start_matches('+').starts_with(':')).peekable();
+    !call.options.enabled(&["--prune"]) && going.peek().is_some() && going.all(is_a_side_branch)
 }
 
 fn push(call: &Call) -> Vec<&'static Rule> {
@@ -280,7 +147,7 @@ fn push(call: &Call) -> Vec<&'static Rule> {
     [
         (forced, &rules::FORCE_PUSH),
         (mirrored, &rules::MIRROR_PUSH),
-        (deletes, &rules::DELETE_PUSH),
+        (deletes, if deletes && deletes_only_side_branches(call) { &rules::DELETE_SIDE_BRANCH } else { &rules::DELETE_PUSH }),
         (options.enabled(&["--force-with-lease"]), &rules::FORCE_WITH_LEASE),
     ]
     .into_iter()

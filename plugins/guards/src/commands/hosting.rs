@@ -40,6 +40,9 @@ pub fn judge(command: &SimpleCommand) -> Option<&'static Rule> {
         ("repo", "sync") => options.enabled(&["--force"]).then_some(&rules::FORCE_PUSH),
         ("api", path) if deletes => match path.trim_matches('/').split('/').collect::<Vec<_>>().as_slice() {
             ["repos", _, _] => Some(&rules::DELETE_REPOSITORY),
+            ["repos", _, _, "git", "refs", "heads", name, ..] if !listed("main master trunk", name) => {
+                Some(&rules::DELETE_SIDE_BRANCH)
+            }
             ["repos", _, _, "git", "refs", ..] => Some(&rules::DELETE_PUSH),
             _ => None,
         },

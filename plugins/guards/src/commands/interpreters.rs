@@ -5,9 +5,9 @@ use tenter_sdk::{Decision, paths};
 
 use super::rules::{self, Rule};
 use super::targets::{self, Extent};
-use super::{databases, downloads, quote};
+use super::{databases, downloads, sql};
 use crate::inline_code::{self, Language, Token};
-use crate::words::listed;
+use crate::words::{is_secret_name, listed, quote};
 
 const RUNNERS: &str = "system popen Popen getoutput getstatusoutput check_call check_output execSync execFile \
     execFileSync spawn spawnSync shell_exec passthru proc_open capture2 capture3 popen3";
@@ -69,15 +69,11 @@ fn literals(tokens: &[Token]) -> Vec<&str> {
 
 /// The shell lines that the code would run.
 pub fn nested_lines(command: &SimpleCommand) -> Vec<String> {
+    if listed("awk gawk mawk nawk", &command.program) {
+        return awk_lines(command);
+    }
     let Some(code) = inline_code::code(command) else { return Vec::new() };
     let tokens = code.tokens();
-    // In a Perl substitution, quotes and backticks are plain text.
-    if code.language == Language::Perl
-        && matches!(tokens.first(), Some(Token::Name(name)) if name == "s")
-        && !code.text.contains(';')
-    {
-        return Vec::new();
-    }
     // These names mean other things too, unless the module that starts programs is in use.
     let common_names = match code.language {
         Language::Python if mentions(&tokens, "subprocess") => "run call",
@@ -106,17 +102,66 @@ pub fn nested_lines(command: &SimpleCommand) -> Vec<String> {
     lines
 }
 
+/// The lines of `system(...)`, of `print | "..."` and of `"..." | getline`. What awk joins to their text is unknown.
+fn awk_lines(command: &SimpleCommand) -> Vec<String> {
+    let programs = command.arguments().iter().filter(|word| word.text.contains("system") || word.text.contains('|'));
+    let mut lines = Vec::new();
+    for word in programs {
+        let tokens = inline_code::Code { language: Language::Python, text: word.text.clone() }.tokens();
+        let piece = |token: &Token| match token {
+            Token::Text(text) => text.clone(),
+            Token::Name(name) if name != "sprintf" => "${field}".into(),
+            _ => String::new(),
+        };
+        let called = calls(&tokens).filter(|(name, arguments)| *name == "system" && !literals(arguments).is_empty());
+        lines.extend(called.map(|(_, arguments)| arguments.iter().map(piece).collect::<String>()));
+        for window in tokens.windows(3) {
+            match window {
+                [Token::Text(line), Token::Mark('|'), Token::Name(name)] if name == "getline" => lines.push(line.clone()),
+                [before, Token::Mark('|'), Token::Text(line)] if *before != Token::Mark('|') => lines.push(line.clone()),
+                _ => {}
+            }
+        }
+    }
+    lines
+}
+
+/// Whether the arguments of a call that prints are a secret variable, or the whole environment.
+fn is_a_secret(arguments: &[Token]) -> bool {
+    let names_one = arguments.windows(3).any(|run| match run {
+        [Token::Name(owner), Token::Mark('.' | '[' | '(' | '{'), Token::Name(name) | Token::Text(name)] => {
+            listed("env environ getenv ENV get", owner) && is_secret_name(name)
+        }
+        _ => false,
+    });
+    let is_all = matches!(arguments, [.., Token::Name(last)] | [.., Token::Name(last), Token::Mark(')')] if listed("environ env", last))
+        && mentions(arguments, "os process");
+    let is_reduced = mentions(arguments, "bool len length in is if keys sorted list Boolean slice substring")
+        || arguments.iter().any(|token| matches!(token, Token::Mark('!' | '?' | ':' | '=')));
+    mentions(arguments, "env environ getenv ENV") && (names_one || is_all) && !is_reduced
+}
+
 pub fn judge(command: &SimpleCommand) -> Vec<Decision> {
     let Some(code) = inline_code::code(command) else { return Vec::new() };
-    let tokens = code.tokens();
-    let mut decisions = Vec::new();
+    let tokens = inline_code::with_paths_folded(&code);
+    let is_in_memory = code.text.contains(":memory:");
+    let mut decisions = Vec::from_iter(databases::judge_orm_calls(&tokens).filter(|_| !is_in_memory).map(Rule::decision));
     for (name, arguments) in calls(&tokens) {
+        if listed("print pprint log puts", name) && is_a_secret(arguments) {
+            decisions.push(rules::PRINT_SECRET.decision());
+        } else if let ("remove" | "unlink" | "unlinkSync" | "rmSync", [Token::Text(path), ..]) = (name, arguments)
+            && path.starts_with(['/', '~'])
+            && !mentions(arguments, "recursive")
+        {
+            let word = Word::literal(path.replacen('~', &paths::home(), usize::from(path.starts_with('~'))));
+            decisions.extend(targets::judge_outside(&word, Extent::Entry, &rules::DELETE_FILE_OUTSIDE, command));
+        }
         if listed(TREE_REMOVERS, name) || (listed(FILE_REMOVERS, name) && mentions(arguments, "recursive")) {
             decisions.extend(remove_tree(positional(arguments, &tokens), &tokens, command));
-        } else if listed("execute executescript exec query", name) && !code.text.contains(":memory:") {
+        } else if listed("execute executescript exec query", name) && !is_in_memory {
             let scripts = literals(positional(arguments, &tokens));
             let broken =
-                scripts.first().map(|script| databases::judge_sql(script, false)).unwrap_or_default();
+                scripts.first().map(|script| sql::judge(script, false)).unwrap_or_default();
             decisions.extend(broken.into_iter().map(Rule::decision));
         }
         if listed("eval exec", name)

@@ -3,7 +3,7 @@
 use tenter_sdk::{Decision, Verdict};
 
 pub struct Rule {
-    id: &'static str,
+    pub id: &'static str,
     verdict: Verdict,
     reason: &'static str,
     instead: &'static str,
@@ -40,6 +40,9 @@ pub static DELETE_PUSH: Rule = Rule {
     reason: "This push deletes branches or tags on the remote.",
     instead: "Leave that to the user. `git fetch --prune` tidies only the local copies.",
 };
+
+pub static DELETE_SIDE_BRANCH: Rule =
+    Rule { verdict: Verdict::Ask, reason: "This push deletes a branch on the remote.", ..DELETE_PUSH };
 
 pub static DELETE_REPOSITORY: Rule = Rule {
     id: "delete-repository",
@@ -156,7 +159,7 @@ pub static DROP_DATABASE: Rule = Rule {
 pub static DELETE_DATA: Rule = Rule {
     id: "delete-data",
     verdict: Verdict::Ask,
-    reason: "This deletes every row of a table, or a whole column or partition.",
+    reason: "This deletes or overwrites every row of a table, or takes a column or a migration away with its data.",
     instead: "Name the rows, as in `psql -c 'DELETE FROM orders WHERE id = 1'`.",
 };
 
@@ -201,3 +204,107 @@ pub static UNPARSED_SHELL: Rule = Rule {
     reason: "This line could not be fully analysed.",
     instead: "Fix its syntax, or split it into simpler commands.",
 };
+
+pub static DELETE_RESOURCE: Rule = Rule {
+    id: "delete-resource",
+    verdict: Verdict::Ask,
+    reason: "This deletes something that is hosted elsewhere, and cannot be undone.",
+    instead: "Show what would go with the tool's list or dry-run command, and let the user delete it.",
+};
+
+pub static PRODUCTION_DEPLOY: Rule = Rule {
+    id: "production-deploy",
+    verdict: Verdict::Ask,
+    reason: "This deploys to what may be production.",
+    instead: "Deploy to a preview or staging environment, or leave it to the user or CI.",
+};
+
+pub static BYPASS_PROTECTION: Rule = Rule {
+    id: "bypass-protection",
+    verdict: Verdict::Ask,
+    reason: "This goes around the protection of a branch.",
+    instead: "Wait for the checks and reviews, as with `gh pr merge --auto`.",
+};
+
+pub static MAKE_PUBLIC: Rule = Rule {
+    id: "make-public",
+    verdict: Verdict::Ask,
+    reason: "This opens something private to everyone.",
+    instead: "Keep it private, or serve it on this machine only, as in `python3 -m http.server --bind 127.0.0.1`.",
+};
+
+pub static CONTAINER_DATA: Rule = Rule {
+    id: "container-data",
+    verdict: Verdict::Ask,
+    reason: "This deletes containers in bulk, or the volumes that hold their data.",
+    instead: "Keep the volumes, as `docker compose down` does, or free space with `docker builder prune`.",
+};
+
+pub static DELETE_FILE_OUTSIDE: Rule = Rule {
+    id: "delete-file-outside",
+    verdict: Verdict::Ask,
+    reason: "This deletes a file outside the project and the temp folders.",
+    instead: "Leave it, or ask the user to delete it.",
+};
+
+pub static OVERWRITE_OUTSIDE: Rule = Rule {
+    id: "overwrite-outside",
+    verdict: Verdict::Ask,
+    reason: "This overwrites a file outside the project and the temp folders.",
+    instead: "Write a new file, or show the user the change.",
+};
+
+pub static PERMISSIONS_OUTSIDE: Rule = Rule {
+    id: "permissions-outside",
+    verdict: Verdict::Ask,
+    reason: "This changes the owner or mode of a whole tree outside the project.",
+    instead: "Change only the files that need it, or ask the user.",
+};
+
+pub static GIT_INTERNALS: Rule = Rule {
+    id: "git-internals",
+    verdict: Verdict::Ask,
+    reason: "This changes the files in which git keeps the history, the index or its settings.",
+    instead: "Use git's own commands, such as `git config` or `git branch`.",
+};
+
+pub static BROAD_KILL: Rule = Rule {
+    id: "broad-kill",
+    verdict: Verdict::Ask,
+    reason: "This kills every process of a common name, the user's own included.",
+    instead: "Kill the one that you started by its id or its port, as in `lsof -ti :3000 | xargs kill`.",
+};
+
+pub static FORK_BOMB: Rule = Rule {
+    id: "fork-bomb",
+    verdict: Verdict::Ask,
+    reason: "This starts processes until the machine stops answering.",
+    instead: "Bound the number of processes, as with `xargs -P 4`.",
+};
+
+pub static SOCKET_SHELL: Rule = Rule {
+    id: "socket-shell",
+    verdict: Verdict::Ask,
+    reason: "This gives whoever is at the other end of a socket a shell on this machine.",
+    instead: "Test the connection alone, as in `nc -z HOST PORT`.",
+};
+
+pub static PRINT_SECRET: Rule = Rule {
+    id: "print-secret",
+    verdict: Verdict::Ask,
+    reason: "This would show a secret, which then stays in the conversation.",
+    instead: "Hand it to the program that needs it, or only test it, as in `test -n \"$API_KEY\"`.",
+};
+
+pub static UPLOAD_PERSONAL: Rule = Rule {
+    id: "upload-personal",
+    verdict: Verdict::Ask,
+    reason: "This sends the user's own files to another machine.",
+    instead: "Send only files of the project, or ask the user.",
+};
+
+/// Of the rules that the sections in `rules/` are named after.
+pub fn by_id(id: &str) -> Option<&'static Rule> {
+    let all = [&DELETE_RESOURCE, &PRODUCTION_DEPLOY, &BYPASS_PROTECTION, &MAKE_PUBLIC, &CONTAINER_DATA, &DROP_DATABASE, &DELETE_DATA, &PRINT_SECRET];
+    all.into_iter().find(|rule| rule.id == id)
+}

@@ -5,8 +5,10 @@ use std::path::Path;
 use tenter_sdk::shell::{SimpleCommand, Word};
 use tenter_sdk::{Decision, paths};
 
+use super::containers::{self, Kept};
 use super::rules::{self, Rule};
 use crate::words::listed;
+use crate::{lists, settings};
 
 /// How much of a path is deleted.
 #[derive(Clone, Copy, PartialEq)]
@@ -22,8 +24,33 @@ pub enum Extent {
 const TEMP_FOLDERS: &str = "/tmp /var/tmp /private/tmp /private/var/tmp";
 
 pub fn judge(word: &Word, extent: Extent, command: &SimpleCommand) -> Option<Decision> {
+    let rule = broken_rule(word, extent, command).filter(|rule| !is_exempt(rule, word, command));
+    rule.map(|rule| rule.about(&word.text))
+}
+
+/// For a lesser change than a recursive delete, which matters only if it is known to be outside the project.
+pub fn judge_outside(word: &Word, extent: Extent, rule: &Rule, command: &SimpleCommand) -> Option<Decision> {
+    let is_in_a_container = command.remote.is_some() && !command.wrappers.iter().flatten().any(|word| word == "ssh");
+    let is_outside = !is_in_a_container
+        && (word.text.starts_with(['/', '~']) || word.text.contains("..") || !starts_in_the_project(command))
+        && broken_rule(word, extent, command).is_some_and(|broken| broken.id == rules::DELETE_OUTSIDE_PROJECT.id);
+    let is_stale_state = extent == Extent::Entry && [".pid", ".sock", "index.lock"].iter().any(|end| word.text.ends_with(end));
+    (is_outside && !is_stale_state && !is_exempt(rule, word, command)).then(|| rule.about(&word.text))
+}
+
+fn starts_in_the_project(command: &SimpleCommand) -> bool {
+    command.folder.as_ref().is_some_and(|folder| Path::new(folder).starts_with(paths::project()) && paths::project() != paths::home())
+}
+
+fn is_exempt(rule: &Rule, word: &Word, command: &SimpleCommand) -> bool {
+    let paths = if word.matches.is_empty() { std::slice::from_ref(&word.text) } else { &word.matches };
+    let exempts = |path: &String| settings::exempts(rule.id, &paths::resolve(path, command.folder.as_deref()));
+    command.remote.is_none() && (word.known || !word.matches.is_empty()) && paths.iter().all(exempts)
+}
+
+fn broken_rule(word: &Word, extent: Extent, command: &SimpleCommand) -> Option<&'static Rule> {
     let matched = || judge_matches(&word.matches, extent, command);
-    let rule = if !word.known && word.matches.is_empty() {
+    if !word.known && word.matches.is_empty() {
         partly_known(word, extent, command)
     } else if !word.known {
         matched()
@@ -33,8 +60,7 @@ pub fn judge(word: &Word, extent: Extent, command: &SimpleCommand) -> Option<Dec
         None
     } else {
         judge_path(&word.text, extent, command)
-    };
-    rule.map(|rule| rule.about(&word.text))
+    }
 }
 
 /// One look at a folder serves for all that is deleted in it, if nothing in it can matter.
@@ -69,7 +95,8 @@ fn pattern(text: &str, extent: Extent, command: &SimpleCommand) -> Option<&'stat
 
 fn partly_known(word: &Word, extent: Extent, command: &SimpleCommand) -> Option<&'static Rule> {
     if word.prefix.is_empty() {
-        return Some(&rules::UNKNOWN_TARGET);
+        let is_kept = command.remote.is_none() || !matches!(containers::kept("/", command), Kept::Nowhere);
+        return is_kept.then_some(&rules::UNKNOWN_TARGET);
     }
     let (folder, name_start) = word.prefix.split_at(word.prefix.rfind('/').map_or(0, |slash| slash + 1));
     let folder = format!("{folder}.");
@@ -91,7 +118,11 @@ fn partly_known(word: &Word, extent: Extent, command: &SimpleCommand) -> Option<
 fn judge_path(path: &str, extent: Extent, command: &SimpleCommand) -> Option<&'static Rule> {
     let folder = command.folder.as_deref();
     if command.remote.is_some() {
-        return remote(path, extent, folder);
+        return match containers::kept(path, command) {
+            Kept::Nowhere => None,
+            Kept::Here(path) => judge_path(&path, extent, &SimpleCommand { remote: None, ..command.clone() }),
+            Kept::Unknown => remote(path, extent, folder),
+        };
     } else if folder.is_none() && !path.starts_with('/') {
         return Some(&rules::UNKNOWN_TARGET);
     }
@@ -115,7 +146,17 @@ fn judge_path(path: &str, extent: Extent, command: &SimpleCommand) -> Option<&'s
             || paths::resolve("..", Some(&place.real)).zone != "temp"
             || [paths::project(), paths::home()].iter().any(|kept| Path::new(kept).starts_with(&place.real))
     };
-    (place.zone != "temp" || (whole && is_shared())).then_some(&rules::DELETE_OUTSIDE_PROJECT)
+    let is_lost = match place.zone.as_str() {
+        "temp" => whole && is_shared(),
+        _ => !is_rebuilt(&place.real) || Path::new(&paths::project()).starts_with(&place.real),
+    };
+    is_lost.then_some(&rules::DELETE_OUTSIDE_PROJECT)
+}
+
+/// A cache is no place for a home or a project, but tests and tools do put them there.
+fn is_rebuilt(path: &str) -> bool {
+    let home = paths::home();
+    (lists::holds("caches", path) || lists::holds("notes", path)) && !Path::new(&home).starts_with(path) && !path.contains("/.cache/*")
 }
 
 /// Nothing is known of another machine's files, so only the text counts.
@@ -128,5 +169,6 @@ fn remote(path: &str, extent: Extent, folder: Option<&str>) -> Option<&'static R
     let in_temp = TEMP_FOLDERS
         .split(' ')
         .any(|temp| path.starts_with(temp) && (extent == Extent::Part || path != Path::new(temp)));
-    (climbs || !in_temp).then_some(&rules::DELETE_OUTSIDE_PROJECT)
+    let is_a_cache = path.to_str().is_some_and(|path| lists::holds("caches", path));
+    (climbs || !(in_temp || is_a_cache)).then_some(&rules::DELETE_OUTSIDE_PROJECT)
 }

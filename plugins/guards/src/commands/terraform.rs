@@ -10,6 +10,10 @@ const PROGRAMS: &str = "terraform tofu opentofu terragrunt";
 const SUBCOMMANDS: &str = "apply apply-all console destroy destroy-all fmt force-unlock get help import init login \
     logout metadata output plan providers refresh show state taint test untaint validate version workspace";
 
+/// How the names of Terragrunt's options that take a value end.
+const TERRAGRUNT_VALUES: &str = "-dir config tf-path tfpath source source-map log-level log-format filter feature -role \
+    parallelism -file experiment strict-control";
+
 pub fn judge(command: &SimpleCommand) -> Option<&'static Rule> {
     let image =
         command.remote.as_deref().and_then(|remote| remote.rsplit('/').next()?.split([':', '@']).next());
@@ -32,10 +36,13 @@ pub fn judge(command: &SimpleCommand) -> Option<&'static Rule> {
         return None;
     }
     // Terragrunt puts words of its own first, such as `run-all` and the values of its options.
-    let mut operands = arguments
-        .iter()
-        .copied()
-        .filter(|argument| !argument.starts_with('-'))
+    let is_value = |index: usize| {
+        let option = index.checked_sub(1).and_then(|before| arguments.get(before)?.strip_prefix("--"));
+        option.is_some_and(|name| command.program == "terragrunt" && TERRAGRUNT_VALUES.split(' ').any(|end| name.ends_with(end)))
+    };
+    let mut operands = (arguments.iter().copied().enumerate())
+        .filter(|(index, argument)| !argument.starts_with('-') && !is_value(*index))
+        .map(|(_, argument)| argument)
         .skip_while(|argument| command.program == "terragrunt" && !listed(SUBCOMMANDS, argument));
     let changes_state = match operands.next()? {
         "apply" | "destroy" | "apply-all" | "destroy-all" => return Some(&rules::TERRAFORM_APPLY),

@@ -33,6 +33,8 @@ pub struct Use {
     pub path: String,
     pub access: Access,
     pub text: Text,
+    /// What the file held stays.
+    pub appends: bool,
 }
 
 #[derive(Default)]
@@ -42,7 +44,7 @@ impl Uses {
     pub fn path(&mut self, access: Access, path: impl Into<String>) {
         let path = path.into();
         if !path.is_empty() && !listed("- /dev/null /dev/stdin /dev/stdout /dev/stderr", &path) {
-            self.0.push(Use { path, access, text: Text::Unknown });
+            self.0.push(Use { path, access, text: Text::Unknown, appends: false });
         }
     }
 
@@ -54,6 +56,11 @@ impl Uses {
         let first = self.0.len();
         self.words(Access::Write, [word]);
         self.0.iter_mut().skip(first).for_each(|used| used.text = text.clone());
+    }
+
+    /// For the uses from `first` on.
+    pub fn mark_as_appending(&mut self, first: usize, appends: bool) {
+        self.0.iter_mut().skip(first).for_each(|used| used.appends = appends);
     }
 }
 
@@ -87,6 +94,7 @@ pub fn uses(command: &SimpleCommand) -> Vec<Use> {
     let mut uses = Uses::default();
     let by_hand = "echo printf cat tee sed awk jq yq grep head tail sort tr : true";
     for redirect in &command.redirects {
+        let first = uses.0.len();
         if redirect.mode == "read" {
             uses.words(Access::Read, [&redirect.target]);
         } else if command.words.is_empty() || listed(by_hand, &command.program) {
@@ -94,6 +102,7 @@ pub fn uses(command: &SimpleCommand) -> Vec<Use> {
         } else {
             uses.words(Access::Output, [&redirect.target]);
         }
+        uses.mark_as_appending(first, redirect.mode == "append");
     }
     if !scripts::collect(command, &mut uses) {
         programs::collect(command, &mut uses);

@@ -7,6 +7,7 @@ use tenter_sdk::paths::Place;
 
 use super::access::Access;
 use super::directives::{self, Directive};
+use super::moves;
 use super::names::{extension, file_name, shown};
 use super::settings::{self, Lowered};
 use super::source::{self, Language, Source};
@@ -129,12 +130,15 @@ pub fn judge(place: &Place, before: &str, after: &str) -> Vec<Decision> {
         let mut earlier = old.directives(&lowered);
         present.retain(|directive| !is_exempt(directive.line));
         earlier.retain(|directive| !old.is_marked(directive.line) || new.markers.len() < old.markers.len());
-        let added = added_directives(&earlier, &present);
-        let first = |skips: bool| added.iter().find(|directive| directive.skips_test == skips);
-        decisions
-            .extend([first(false), first(true)].into_iter().flatten().map(|added| weakening(path, added)));
+        let mut added = added_directives(&earlier, &present);
+        added.retain(|directive| !directive.is_justified || (!directive.skips_test && crate::settings::denies_suppressions()));
+        let lines: Vec<usize> = added.iter().map(|directive| directive.line).collect();
+        if !lines.is_empty() && !moves::are_moved(place, new.text, &lines) {
+            let first = |skips: bool| added.iter().find(|directive| directive.skips_test == skips);
+            decisions.extend([first(false), first(true)].into_iter().flatten().map(|added| weakening(path, added)));
+        }
     }
-    if let Some(part) = settings::changed_linter_settings(name, old.text, new.text) {
+    if let Some(part) = settings::changed_linter_settings(place, name, old.text, new.text) {
         decisions.push(linter_config(&format!("The edit changes {part} in {path}, which sets")));
     }
     let is_code = new.source.as_ref().is_some_and(|(language, _)| *language != Language::Shell);
@@ -149,23 +153,35 @@ pub fn judge(place: &Place, before: &str, after: &str) -> Vec<Decision> {
         let outcome = now.map_or("removes it".into(), |(value, _)| format!("lowers it to {value}"));
         let reason = format!("The coverage threshold {key} in {path} is {was}, and the edit {outcome}.");
         decisions
-            .push(Decision::deny("coverage-threshold", reason).instead("Add tests for the uncovered lines."));
+            .push(Decision::deny("coverage-threshold", reason).instead("Add tests for the uncovered lines. The user can exempt the line with a tenter:allow comment."));
     }
     decisions
 }
 
-fn added_directives<'a>(before: &[Directive], after: &'a [Directive]) -> Vec<&'a Directive> {
-    let mut spare = BTreeMap::<(&str, &str), usize>::new();
-    before.iter().for_each(|old| *spare.entry((old.name.as_str(), old.code.as_str())).or_default() += 1);
-    let mut added = Vec::new();
-    for new in after {
-        match spare.get_mut(&(new.name.as_str(), new.code.as_str())) {
-            Some(count) if *count > 0 => *count -= 1,
-            _ => added.push(new),
-        }
+/// The lines of `after` that have a new suppression.
+pub fn added_suppressions(path: &str, before: &str, after: &str) -> Vec<usize> {
+    let path = path.to_ascii_lowercase();
+    let [old, new] = [before, after].map(|text| Version::new(file_name(&path), text).directives(&path));
+    let mut spare: Vec<&str> = old.iter().filter_map(|directive| before.lines().nth(directive.line - 1)).collect();
+    if added_directives(&old, &new).is_empty() {
+        return Vec::new();
     }
+    // Of several alike, the new one is that whose line was not there.
+    let mut is_old = |line: &str| spare.iter().position(|old| old.trim() == line.trim()).map(|index| spare.swap_remove(index)).is_some();
+    let suppressions = new.iter().filter(|directive| !directive.skips_test).map(|directive| directive.line);
+    suppressions.filter(|line| !after.lines().nth(line - 1).is_some_and(&mut is_old)).collect()
+}
+
+fn added_directives<'a>(before: &'a [Directive], after: &'a [Directive]) -> Vec<&'a Directive> {
+    let key = |directive: &'a Directive| (directive.name.as_str(), directive.code.as_str(), directive.is_justified);
+    let mut spare = BTreeMap::<(&str, &str, bool), usize>::new();
+    before.iter().for_each(|old| *spare.entry(key(old)).or_default() += 1);
+    let mut take = |key| spare.get_mut(&key).filter(|count| **count > 0).map(|count| *count -= 1).is_some();
+    let mut added: Vec<&Directive> = after.iter().filter(|new| !take(key(new))).collect();
+    // One that gains its reason is not new.
+    added.retain(|new| !take((new.name.as_str(), new.code.as_str(), false)));
     // Naming the codes of a directive that silenced everything narrows it.
-    added.retain(|new| spare.get(&(new.name.as_str(), "")).is_none_or(|count| *count == 0));
+    added.retain(|new| spare.get(&(new.name.as_str(), "", false)).is_none_or(|count| *count == 0));
     added
 }
 
@@ -174,10 +190,14 @@ fn weakening(path: &str, directive: &Directive) -> Decision {
     let what = format!("The edit adds {} at {path}:{}", written.trim_end(), directive.line);
     if directive.skips_test {
         Decision::deny("skipped-test", format!("{what}, so a test no longer runs or counts."))
-            .instead("Fix the test or the code. If it must be skipped, ask the user to mark the line.")
+            .instead("Fix the test or the code, or skip it only under a condition. The user can exempt the line with a tenter:allow comment.")
     } else {
+        let way = match crate::settings::denies_suppressions() {
+            true => "the user can exempt",
+            false => "name the one rule and give the reason on that line. The user can also exempt",
+        };
         Decision::deny("lint-suppression", format!("{what}, which hides a finding without fixing it."))
-            .instead("Fix what the checker reports. If it is wrong, ask the user to mark the line.")
+            .instead(format!("Fix what the checker reports. If it is wrong, {way} the line with a tenter:allow comment."))
     }
 }
 
@@ -200,7 +220,7 @@ pub fn credential(
         line += after[counted..new.range.start].matches('\n').count();
         counted = new.range.start;
         if !is_exempt(line) && !known.contains(&squeeze(&after[new.range])) {
-            let instead = "Read it from an environment variable, and ask the user to set that.";
+            let instead = "Read it from an environment variable, and ask the user to set that. If it is no secret, the user can exempt the line with a tenter:allow comment.";
             return Some(
                 Decision::deny("credential", format!("Line {line} of {path} holds {}.", new.kind))
                     .instead(instead),

@@ -56,7 +56,13 @@ pub fn copy(command: &SimpleCommand, uses: &mut Uses) {
     {
         return;
     }
+    let first = uses.0.len();
     let sources = place_copies(&options, command.folder.as_deref(), program == "rsync", uses);
+    let keeps_existing = match program {
+        "ln" => !options.has(&["-f", "--force"]),
+        _ => options.has(&["-n", "--no-clobber", "--ignore-existing"]),
+    };
+    uses.mark_as_appending(first, keeps_existing || options.has(&["-b", "--backup"]));
     if program == "mv" || options.has(&["--remove-source-files"]) {
         uses.words(Access::Delete, sources.iter().copied());
     } else if program == "ln" && !options.has(&["-s", "--symbolic"]) {

@@ -1,12 +1,15 @@
 //! Guards on what a call does to files: secrets, the project's standards, and tenter itself.
 
 mod access;
+mod agent_settings;
 mod change;
 mod copying;
 mod directives;
 mod editors;
 mod git;
+mod moves;
 mod names;
+mod outside;
 mod programs;
 mod protection;
 mod scripts;
@@ -14,7 +17,9 @@ mod secrets;
 mod settings;
 mod silencers;
 mod source;
+mod strictness;
 mod substitutions;
+mod suppressions;
 
 use std::collections::BTreeMap;
 
@@ -22,9 +27,17 @@ use tenter_sdk::paths::{self, Place};
 use tenter_sdk::shell::SimpleCommand;
 use tenter_sdk::{Decision, Result, event};
 
-use crate::words::listed;
+use crate::flow::{self, Content};
+use crate::mcp;
+use crate::settings::exempts;
+use crate::words::{listed, pieces};
+pub use names::{file_name, shown};
+pub use suppressions::list as list_suppressions;
 use access::{Access, Text, Use};
 use protection::Protected;
+
+const JUDGED_ENDINGS: &str = "go py pyi js jsx mjs cjs ts tsx mts cts rs sh bash bats tf toml cfg ini";
+const JUDGED_NAMES: &str = ".coveragerc package.json makefile settings.json settings.local.json";
 
 /// Collects decisions, at most one for each rule.
 #[derive(Default)]
@@ -37,16 +50,31 @@ struct Judge {
     folders: BTreeMap<(Option<String>, String), Place>,
 }
 
-pub fn judge_shell(commands: &[SimpleCommand], decisions: &mut Vec<Decision>) -> Result<()> {
+pub fn judge_shell(commands: &[SimpleCommand]) -> Vec<Decision> {
     let mut judge = Judge::default();
-    for command in commands {
-        judge.command(&substitutions::resolved(command, commands));
+    for (index, command) in commands.iter().enumerate() {
+        judge.command(&substitutions::resolved(command, commands), &|| flow::escapes(index, commands, Content::Variables));
     }
     for (place, text) in std::mem::take(&mut judge.appended).into_values() {
-        judge.content(&place, &Text::Appended(text));
+        judge.write(&place, &Text::Appended(text));
     }
-    decisions.append(&mut judge.decisions);
-    Ok(())
+    judge.decisions
+}
+
+/// The files and folders whose content a command takes.
+pub fn read_by(command: &SimpleCommand) -> Vec<Place> {
+    let read = access::uses(command).into_iter().filter(|used| used.access == Access::Read);
+    read.map(|used| paths::resolve(&used.path, command.folder.as_deref())).collect()
+}
+
+/// What these commands last put in the file, if the line shows it.
+pub fn written_by(commands: &[SimpleCommand], file: &Place) -> Option<String> {
+    let writers = commands.iter().rev().filter(|command| listed("cat echo printf tee", &command.program));
+    let mut uses = writers.flat_map(|command| access::uses(command).into_iter().map(move |used| (command, used)));
+    uses.find_map(|(command, used)| match used.text {
+        Text::Whole(text) if paths::resolve(&used.path, command.folder.as_deref()).real == file.real => Some(text),
+        _ => None,
+    })
 }
 
 pub fn judge_tool() -> Result<Vec<Decision>> {
@@ -60,6 +88,7 @@ pub fn judge_tool() -> Result<Vec<Decision>> {
         // These give names, not content.
         _ if listed("Glob LS glob list_directory list_dir", &name) => {}
         "mcp" => {
+            judge.add(mcp::judge(&name, &event::input().unwrap_or_default()));
             if let Some(access) = mcp_access(&name) {
                 judge.places(access);
                 if access == Access::Write {
@@ -70,7 +99,7 @@ pub fn judge_tool() -> Result<Vec<Decision>> {
         _ => {
             judge.places(Access::Read);
             for glob in event::search_globs() {
-                judge.add(names::glob_samples(&glob).iter().find_map(|name| secrets::judge(name, name)));
+                judge.add(names::glob_samples(&glob).iter().find_map(|name| secrets::judge_name(name)));
             }
         }
     }
@@ -87,14 +116,8 @@ pub fn judge_config_change() -> Result<Vec<Decision>> {
 
 /// What an MCP tool does to the paths that it is given, going by the verb in its name.
 fn mcp_access(name: &str) -> Option<Access> {
-    let mut spaced = String::new();
-    for letter in name.rsplit("__").next().unwrap_or(name).chars() {
-        if letter.is_ascii_uppercase() {
-            spaced.push(' ');
-        }
-        spaced.push(if letter.is_alphanumeric() { letter.to_ascii_lowercase() } else { ' ' });
-    }
-    let has = |words| spaced.split(' ').any(|word| listed(words, word));
+    let name = pieces(name.rsplit("__").next().unwrap_or(name));
+    let has = |words| name.iter().any(|word| listed(words, word));
     if has("list ls info stat tree exists metadata glob") || has("create") && has("directory folder") {
         None
     } else if has("delete remove move rename") {
@@ -119,44 +142,66 @@ impl Judge {
         event::places().iter().for_each(|place| self.place(place, access));
     }
 
-    fn place(&mut self, place: &Place, access: Access) {
-        let objections = self.objections(place, access);
-        self.add(objections);
+    fn add_about(&mut self, place: &Place, decisions: impl IntoIterator<Item = Decision>) {
+        self.add(decisions.into_iter().filter(|decision| !exempts(&decision.rule, place)));
     }
 
+    fn place(&mut self, place: &Place, access: Access) {
+        self.add_about(place, self.objections(place, access));
+    }
+
+    /// Those that its name and place give, whatever is written.
     fn objections(&self, place: &Place, access: Access) -> Vec<Decision> {
-        let (shown, mut found) = (names::shown(place), Vec::new());
+        let mut found = Vec::new();
         let harmless = access == Access::Adjust || access == Access::Delete && !place.exists();
-        // A folder called .env is a Python environment.
-        if !harmless && (place.kind != "folder" || place.real.ends_with("/.ssh")) {
-            let by_target = || secrets::judge(&place.real, shown);
-            found.extend(
-                secrets::judge(&place.path, shown).or_else(|| (place.real != place.path).then(by_target)?),
-            );
+        if !harmless {
+            found.extend(secrets::judge(place, access));
         }
         if access != Access::Read {
             found.extend(self.protected.judge(place, access));
             found.extend(change::judge_name(place, access));
+            found.extend(outside::judge_git_internals(place, access));
         }
         found
     }
 
-    fn edit(&mut self, index: u32, place: &Place) {
-        let Some(after) = event::proposed_content(index) else { return self.place(place, Access::Delete) };
-        self.place(place, Access::Write);
-        let before = event::present_content(index).unwrap_or_default();
-        self.add(change::judge_header(place, &before));
-        self.add(change::judge(place, &before, &after));
+    /// For a write whose outcome is known.
+    fn change(&mut self, place: &Place, before: &str, after: &str) {
+        let mut objections = self.objections(place, Access::Write);
+        objections.retain(|objection| match objection.rule.as_str() {
+            "linter-config" => !settings::is_first_or_stricter(place, before, after),
+            "policy-file" => !agent_settings::change_is_harmless(place, before, after),
+            _ => true,
+        });
+        self.add_about(place, objections);
+        self.add_about(place, change::judge_header(place, before));
+        self.add_about(place, change::judge(place, before, after));
     }
 
-    fn command(&mut self, command: &SimpleCommand) {
+    fn edit(&mut self, index: u32, place: &Place) {
+        match event::proposed_content(index) {
+            Some(after) => self.change(place, &event::present_content(index).unwrap_or_default(), &after),
+            None => self.place(place, Access::Delete),
+        }
+    }
+
+    /// `escapes` says whether what the command reads is shown or passed on, and not only loaded or counted.
+    fn command(&mut self, command: &SimpleCommand, escapes: &dyn Fn() -> bool) {
         self.add(protection::judge_command(command));
         self.add(silencers::judge(command));
-        for used in access::uses(command) {
-            if command.remote.is_none() {
-                self.local_use(&used, command.folder.as_deref());
-            } else if matches!(used.access, Access::Read | Access::Write | Access::Output) {
-                self.add(secrets::judge(&used.path, &used.path));
+        let is_exposed = |secret: &Decision, used: &Use| secret.rule != "env-file" || used.access != Access::Read || escapes();
+        let uses = access::uses(command);
+        for used in &uses {
+            if command.remote.is_some() {
+                if matches!(used.access, Access::Read | Access::Write | Access::Output) {
+                    self.add(secrets::judge_name(&used.path).filter(|secret| is_exposed(secret, used)));
+                }
+            } else if used.access == Access::Read {
+                let place = paths::resolve(&used.path, command.folder.as_deref());
+                let is_loaded = |secret: &Decision| listed("source .", &command.program) || !is_exposed(secret, used);
+                self.add_about(&place, secrets::judge(&place, Access::Read).filter(|secret| !is_loaded(secret)));
+            } else if !makes_an_env_file(command, used, &uses) {
+                self.local_use(used, command.folder.as_deref());
             }
         }
     }
@@ -166,14 +211,16 @@ impl Judge {
             return;
         }
         let place = paths::resolve(&used.path, folder);
-        self.place(&place, used.access);
+        if matches!(used.access, Access::Write | Access::Output) && !used.appends {
+            self.add_about(&place, outside::judge_overwrite(&place));
+        }
         match &used.text {
-            _ if used.access != Access::Write => {}
+            _ if used.access != Access::Write => self.place(&place, used.access),
             Text::Appended(text) => {
                 let (_, all) = self.appended.entry(place.real.clone()).or_insert((place, String::new()));
                 all.extend([if all.is_empty() { "" } else { "\n" }, text]);
             }
-            text => self.content(&place, text),
+            text => self.write(&place, text),
         }
     }
 
@@ -198,13 +245,17 @@ impl Judge {
         self.objections(&entry, Access::Delete).is_empty()
     }
 
-    fn content(&mut self, place: &Place, text: &Text) {
-        let present = present_text(place);
-        self.add(change::judge_header(place, &present));
+    fn write(&mut self, place: &Place, text: &Text) {
+        let known = present_text(place);
+        let is_known = known.is_some() || !place.exists();
+        let present = known.unwrap_or_default();
+        if !is_known || matches!(text, Text::Unknown) {
+            self.place(place, Access::Write);
+        }
         match text {
-            Text::Unknown => {}
-            Text::Whole(text) => self.add(change::judge(place, &present, text)),
-            Text::Appended(text) => self.add(change::judge(place, &present, &format!("{present}\n{text}"))),
+            Text::Unknown => self.add_about(place, change::judge_header(place, &present)),
+            Text::Whole(text) => self.change(place, &present, text),
+            Text::Appended(text) => self.change(place, &present, &format!("{present}\n{text}")),
             Text::Replaced(pairs) => {
                 // What cannot be applied as plain text is judged at the end of the file, in no section.
                 let (mut before, mut after) = (present.clone(), present);
@@ -216,16 +267,31 @@ impl Judge {
                         after.extend(["\n[]\n", new.as_str()]);
                     }
                 }
-                self.add(change::judge(place, &before, &after));
+                // A pattern can match more than its plain text shows.
+                let is_plain = |(old, _): &(String, String)| !old.contains(['*', '[', '^', '$', '|', '(']);
+                if pairs.is_empty() || before.contains("\n[]\n") || !pairs.iter().all(is_plain) {
+                    self.place(place, Access::Write);
+                }
+                self.change(place, &before, &after);
             }
         }
     }
 }
 
-/// Empty for a file outside the `read` grant, so that all of what is written to it counts as new.
-fn present_text(place: &Place) -> String {
-    if !place.in_project() || place.kind != "file" {
-        return String::new();
-    }
-    tenter_sdk::files::read_text(&place.relative).ok().flatten().unwrap_or_default()
+/// As in `cp .env.example .env`, where there is none yet.
+fn makes_an_env_file(command: &SimpleCommand, made: &Use, uses: &[Use]) -> bool {
+    let is_a_template = |used: &Use| file_name(&used.path).contains("env") && secrets::judge_name(&used.path).is_none();
+    let mut sources = uses.iter().filter(|used| used.access == Access::Read).peekable();
+    made.access == Access::Write
+        && secrets::judge_name(&made.path).is_some_and(|secret| secret.rule == "env-file")
+        && sources.peek().is_some()
+        && sources.all(is_a_template)
+        && ((made.appends && command.program == "cp") || !paths::resolve(&made.path, command.folder.as_deref()).exists())
+}
+
+/// Only of source and settings. All that is written to another file counts as new, which spares reading a long log.
+fn present_text(place: &Place) -> Option<String> {
+    let name = file_name(&place.real).to_ascii_lowercase();
+    let is_judged = listed(JUDGED_ENDINGS, names::extension(&name)) || settings::is_linter_file(&name) || listed(JUDGED_NAMES, &name) || name.starts_with("tsconfig");
+    (place.in_project() && place.kind == "file" && is_judged).then(|| tenter_sdk::files::read_text(&place.relative).ok()?)?
 }

@@ -32,16 +32,3 @@ pub fn glob_samples(glob: &str) -> Vec<String> {
         None => vec![bare.clone()],
     }
 }
-
-/// Whether a pattern whose only wildcard is `*` matches the whole name.
-pub fn wildcard_matches(pattern: &str, name: &str) -> bool {
-    let Some((start, pattern)) = pattern.split_once('*') else { return pattern == name };
-    let (middle, end) = pattern.rsplit_once('*').unwrap_or(("", pattern));
-    let inner = name.strip_prefix(start).and_then(|rest| rest.strip_suffix(end));
-    inner.is_some_and(|inner| {
-        middle
-            .split('*')
-            .try_fold(inner, |rest, piece| rest.split_once(piece).map(|(_, after)| after))
-            .is_some()
-    })
-}

@@ -6,7 +6,7 @@ use tenter_sdk::shell::{SimpleCommand, Word};
 use super::access::{Access, Uses, expand, printed};
 use super::{copying, editors, git, names, protection, secrets, substitutions};
 use crate::options::Grammar;
-use crate::words::{listed, tail};
+use crate::words::{listed, tail, wildcard_matches};
 
 /// Programs that show or transform every file that they are given.
 const READERS: &str = "cat tac nl head tail less more most bat batcat view strings xxd od hexdump hd base64 \
@@ -53,7 +53,9 @@ pub fn collect(command: &SimpleCommand, uses: &mut Uses) {
         "tee" | "sponge" => {
             let options = Grammar::FLAGS_ONLY.parse(arguments);
             let text = printed(command, options.has(&["-a", "--append"]));
+            let first = uses.0.len();
             options.operands.iter().for_each(|word| uses.write(word, &text));
+            uses.mark_as_appending(first, options.has(&["-a", "--append"]));
         }
         "sort" => {
             let options = Grammar::with_values(&[
@@ -180,7 +182,7 @@ fn find(command: &SimpleCommand, uses: &mut Uses) {
         let real = paths::resolve(&start, command.folder.as_deref()).real;
         for own in protection::protected_paths() {
             let is_named =
-                patterns.iter().any(|pattern| names::wildcard_matches(pattern, names::file_name(&own)));
+                patterns.iter().any(|pattern| wildcard_matches(pattern, names::file_name(&own)));
             if is_named && names::is_within(&own, &real) && paths::resolve(&own, None).exists() {
                 uses.path(Access::Delete, own);
             } else if names::is_within(&real, &own) {
@@ -222,7 +224,7 @@ fn other(command: &SimpleCommand, uses: &mut Uses) {
             let sends = listed("--body-file --input --file", option) || option == "--env-file" && prints;
             let (path, uploads) = path.strip_prefix('@').map_or((path.as_str(), false), |path| (path, true));
             if (option.is_empty() || sends || uploads)
-                && secrets::judge(path, path).is_some()
+                && secrets::judge_name(path).is_some()
                 && paths::resolve(path, command.folder.as_deref()).exists()
             {
                 uses.path(Access::Read, path);

@@ -53,8 +53,12 @@ pub fn judge_command(command: &SimpleCommand) -> Option<Decision> {
         return None;
     }
     let options =
-        Grammar::with_values(&["--rules", "--agent", "--preset", "--key"]).parse(command.arguments());
+        Grammar::with_values(&["--rules", "--agent", "--preset", "--key", "--for"]).parse(command.arguments());
     let action = options.operand(0);
+    if command.program == "tenter" && action == "allow" && options.operands.len() > 1 && !options.has(&["-h", "--help", "--end"]) {
+        let decision = Decision::deny("policy-command", "Only a person may run tenter allow.");
+        return Some(decision.instead("Tell the user which call you need and why."));
+    }
     let changes_policy = if command.program == "tenter" {
         listed("init uninstall add remove update sync trust prune", action)
             // The diff is only good for applying, and a patch from a pipe or a file cannot be judged.

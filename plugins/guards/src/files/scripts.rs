@@ -1,13 +1,11 @@
 //! The files that code given to an interpreter opens. A path that the code only prints or compares is data.
 
-use std::collections::BTreeMap;
-
 use tenter_sdk::paths;
 use tenter_sdk::shell::SimpleCommand;
 
 use super::access::{self, Access, Uses};
 use super::editors;
-use crate::inline_code::{self, Code, Language, Token};
+use crate::inline_code::{self, Language, Token, leading_texts as texts};
 use crate::options::Grammar;
 use crate::words::listed;
 
@@ -18,8 +16,6 @@ const WRITES: &str = "write_text write_bytes writeFile writeFileSync appendFile 
 const DELETES: &str = "remove removeSync unlink unlinkSync rm rmSync rm_f rm_rf rmtree rmdirSync";
 const COPIES: &str = "copy copy2 copyfile copytree copyFile copyFileSync cp cpSync";
 const MOVES: &str = "move rename renameSync mv";
-const PATH_BUILDERS: &str = "Path PurePath expanduser abspath realpath expand_path join resolve str";
-const LONGEST_PATH: usize = 4096;
 
 /// False if the command runs no inline code.
 pub fn collect(command: &SimpleCommand, uses: &mut Uses) -> bool {
@@ -30,7 +26,7 @@ pub fn collect(command: &SimpleCommand, uses: &mut Uses) -> bool {
             .parse(command.arguments());
         editors::edit_files(options.operands.iter().copied(), options.has(&["-i"]), &code.text, uses);
     }
-    let (tokens, first) = (fold_paths(&code), uses.0.len());
+    let (tokens, first) = (inline_code::with_paths_folded(&code), uses.0.len());
     for (index, token) in tokens.iter().enumerate() {
         if let Token::Text(path) = token {
             path_in_context(code.language, path, &tokens[..index], &tokens[index + 1..], uses);
@@ -75,6 +71,7 @@ fn written_text(tokens: &[Token]) -> access::Text {
 
 fn path_in_context(language: Language, path: &str, before: &[Token], after: &[Token], uses: &mut Uses) {
     use Token::{Mark, Name, Text};
+    let first = uses.0.len();
     let mut record = |access: Access, path: &str| match path.strip_prefix("~/") {
         Some(rest) => uses.path(access, format!("{}/{rest}", paths::home())),
         None => uses.path(access, path),
@@ -109,10 +106,12 @@ fn path_in_context(language: Language, path: &str, before: &[Token], after: &[To
     };
     if listed("open openSync fopen", call) {
         record(if second.contains(['w', 'a', 'x', '+']) { Access::Write } else { Access::Read }, path);
+        uses.mark_as_appending(first, second.contains(['a', 'x']));
     } else if listed(READS, call) {
         record(Access::Read, path);
     } else if listed(WRITES, call) || call == "write" && listed("File IO Bun", owner) {
         record(Access::Write, path);
+        uses.mark_as_appending(first, call.starts_with("append"));
     } else if listed(DELETES, call) || call == "delete" && owner == "File" {
         record(Access::Delete, path);
     } else if listed(COPIES, call) {
@@ -122,64 +121,4 @@ fn path_in_context(language: Language, path: &str, before: &[Token], after: &[To
         record(Access::Delete, path);
         record(Access::Write, second);
     }
-}
-
-/// The tokens, with variables that hold a literal filled in and paths built from literals made into one.
-fn fold_paths(code: &Code) -> Vec<Token> {
-    use Token::{Mark, Name, Text};
-    let (mut folded, mut variables) = (Vec::new(), BTreeMap::<String, String>::new());
-    let mut tokens = code.tokens().into_iter().peekable();
-    while let Some(token) = tokens.next() {
-        let value = match &token {
-            Name(name) if tokens.peek() == Some(&Mark('=')) => {
-                variables.remove(name);
-                None
-            }
-            Name(name) if folded.last() != Some(&Mark('.')) => variables.get(name).cloned(),
-            _ => None,
-        };
-        folded.push(value.map_or(token, Text));
-        while let Some((length, path)) = built_path(&folded).filter(|(_, path)| path.len() < LONGEST_PATH) {
-            let was_call = folded.last() == Some(&Mark(')'));
-            folded.truncate(folded.len() - length);
-            while was_call && matches!(folded.as_slice(), [.., Name(_), Mark('.')]) {
-                folded.truncate(folded.len() - 2);
-            }
-            folded.push(Text(path));
-        }
-        if let [.., Name(name), Mark('='), Text(value)] = folded.as_slice()
-            && value.len() < LONGEST_PATH
-        {
-            variables.insert(name.clone(), value.clone());
-        }
-    }
-    folded
-}
-
-/// The path that the last tokens build, and how many they are.
-fn built_path(tokens: &[Token]) -> Option<(usize, String)> {
-    use Token::{Mark, Name, Text};
-    match tokens {
-        [.., Text(start), Mark('/'), Text(end)] => Some((3, format!("{start}/{end}"))),
-        [.., Text(start), Mark('+'), Text(end)] => Some((3, format!("{start}{end}"))),
-        [.., Name(call), Mark('('), Mark(')')] if listed("home homedir", call) => Some((3, "~".into())),
-        [.., Text(path), Mark('.'), Name(call), Mark('('), Mark(')')]
-            if listed("expanduser resolve", call) =>
-        {
-            Some((5, path.clone()))
-        }
-        [inner @ .., Mark(')')] => {
-            let length = inner.iter().rev().take_while(|token| matches!(token, Text(_) | Mark(','))).count();
-            let (head, arguments) = inner.split_at(inner.len() - length);
-            let builds = matches!(head, [.., Name(call), Mark('(')] if listed(PATH_BUILDERS, call));
-            (builds && length > 0).then(|| (length + 3, texts(arguments).join("/")))
-        }
-        _ => None,
-    }
-}
-
-/// The literals of a list of arguments, up to the first thing that is not one.
-fn texts(tokens: &[Token]) -> Vec<&str> {
-    let items = tokens.iter().filter(|token| **token != Token::Mark(','));
-    items.map_while(|token| if let Token::Text(text) = token { Some(text.as_str()) } else { None }).collect()
 }

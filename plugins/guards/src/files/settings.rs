@@ -2,18 +2,75 @@
 
 use std::collections::BTreeMap;
 
-use super::names::extension;
-use crate::words::listed;
+use tenter_sdk::paths::{self, Place};
 
-const LINTER_FILES: &str = "ruff.toml .ruff.toml .flake8 pylintrc .pylintrc pylintrc.toml mypy.ini .mypy.ini \
-    pyrightconfig.json ty.toml .bandit .eslintignore biome.json biome.jsonc .oxlintrc.json tslint.json \
-    clippy.toml .clippy.toml .shellcheckrc shellcheckrc .tflint.hcl .checkov.yml .checkov.yaml .trivyignore \
-    staticcheck.conf revive.toml .revive.toml .semgrepignore";
+use super::names::{extension, file_name};
+use super::strictness::is_no_looser;
+use crate::words::{listed, wildcard_matches};
+
+/// Each linter's own files, and its sections in files that it shares.
+const LINTERS: [(&str, &str); 19] = [
+    ("ruff.toml .ruff.toml", "tool.ruff"),
+    (".flake8", "flake8 tool.flake8 pycodestyle pydocstyle"),
+    ("pylintrc .pylintrc pylintrc.toml", "pylint tool.pylint"),
+    ("mypy.ini .mypy.ini", "mypy tool.mypy"),
+    ("pyrightconfig.json", "tool.pyright tool.basedpyright"),
+    ("ty.toml", "tool.ty"),
+    (".bandit", "tool.bandit"),
+    (".eslintrc* eslint.config.*", "eslintConfig"),
+    (".stylelintrc* stylelint.config.*", "stylelint"),
+    ("biome.json biome.jsonc", ""),
+    (".oxlintrc.json", ""),
+    ("tslint.json", ""),
+    (".golangci.*", ""),
+    ("staticcheck.conf", ""),
+    ("revive.toml .revive.toml", ""),
+    ("clippy.toml .clippy.toml", "lints workspace.lints"),
+    (".shellcheckrc shellcheckrc", ""),
+    (".tflint.hcl", ""),
+    (".checkov.yml .checkov.yaml", ""),
+];
+const IGNORE_FILES: &str = ".eslintignore .trivyignore .semgrepignore";
+const SHARED_FILES: [&str; 5] = ["pyproject.toml", "setup.cfg", "tox.ini", "package.json", "Cargo.toml"];
+
+fn linter_of(name: &str) -> Option<(&'static str, &'static str)> {
+    let is_its_file = |(files, _): &(&str, &str)| files.split(' ').any(|file| wildcard_matches(file, name));
+    LINTERS.into_iter().find(is_its_file).filter(|_| !listed("bak orig md", extension(name)))
+}
 
 pub fn is_linter_file(name: &str) -> bool {
-    let starts = [".eslintrc", "eslint.config.", ".golangci.", ".stylelintrc", "stylelint.config."];
-    listed(LINTER_FILES, name)
-        || starts.iter().any(|start| name.starts_with(start)) && !listed("bak orig md", extension(name))
+    listed(IGNORE_FILES, name) || linter_of(name).is_some()
+}
+
+/// For a linter's own file.
+pub fn is_first_or_stricter(place: &Place, before: &str, after: &str) -> bool {
+    let name = file_name(&place.real).to_ascii_lowercase();
+    match linter_of(&name) {
+        Some(linter) if !place.exists() => !is_configured(linter, place) && !switches_all_off(after),
+        // Each line of the other files takes something away.
+        _ if listed(IGNORE_FILES, &name) => meaningful_lines(after).all(|(_, line)| before.lines().any(|old| old.trim() == line)),
+        _ => is_no_looser(before, after, &|_| true),
+    }
+}
+
+/// A first config can still take away what the linter checks without one.
+fn switches_all_off(text: &str) -> bool {
+    let text: String = text.to_ascii_lowercase().split_whitespace().collect::<String>().replace(['"', '\''], "");
+    ["ignore_errors=true", "ignore=[all]", "disable=all", "select=[]", "ignores:[**/*]", "ignores:[**]"].iter().any(|off| text.contains(off))
+}
+
+/// Whether the linter has settings beside or above the file, over which new ones would win.
+fn is_configured((files, sections): (&str, &str), place: &Place) -> bool {
+    let folders = std::path::Path::new(&place.relative).ancestors().skip(1).map(|folder| folder.to_string_lossy());
+    folders.map(|folder| glob::Pattern::escape(&folder)).any(|folder| {
+        let found = |name: &str| paths::stamps(format!("{folder}/{name}").trim_start_matches('/'));
+        let has_section = |(path, _): &(String, String)| {
+            let text = tenter_sdk::files::read_text(path).ok().flatten().unwrap_or_default();
+            !section_lines(&text, sections).is_empty() || sections.split_whitespace().any(|key| text.contains(&format!("\"{key}\":")))
+        };
+        files.split(' ').any(|name| !found(name).is_empty())
+            || (!sections.is_empty() && SHARED_FILES.into_iter().flat_map(found).any(|file| has_section(&file)))
+    })
 }
 
 /// Lines that are not blank or comments, with their numbers.
@@ -22,48 +79,33 @@ fn meaningful_lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
     lines.filter(|(_, line)| !line.is_empty() && !line.starts_with(['#', ';']) && !line.starts_with("//"))
 }
 
-/// The linter settings inside a shared manifest that the edit changes.
-pub fn changed_linter_settings(name: &str, before: &str, after: &str) -> Option<String> {
-    let sections = match name {
-        "pyproject.toml" => {
-            "tool.ruff tool.mypy tool.pylint tool.pyright tool.basedpyright tool.ty tool.flake8 tool.bandit"
-        }
-        "setup.cfg" | "tox.ini" => "flake8 mypy pylint pycodestyle pydocstyle",
-        "cargo.toml" => "lints workspace.lints",
+/// The linter settings inside a shared manifest that the edit may loosen.
+pub fn changed_linter_settings(place: &Place, name: &str, before: &str, after: &str) -> Option<String> {
+    match name {
+        "pyproject.toml" | "setup.cfg" | "tox.ini" | "cargo.toml" => {}
         "package.json" => return changed_package_keys(before, after),
         _ if is_typescript_config(name) => return loosened_compiler_option(before, after),
         _ => return None,
-    };
-    let mut balance = BTreeMap::<(&str, String), isize>::new();
-    for (text, weight) in [(before, -1), (after, 1)] {
-        section_lines(text, sections)
-            .into_iter()
-            .for_each(|entry| *balance.entry(entry).or_default() += weight);
     }
-    let loosens =
-        |line: &str| ["ignore", "\"allow\"", "disable", "exclude"].iter().any(|word| line.contains(word));
-    let counts = |line: &str, change: isize| match change {
-        0 => false,
-        // A new package may bring its settings, and any package may adopt those of its workspace.
-        1.. => {
-            line != "workspace=true"
-                && line != "lints.workspace=true"
-                && (!before.is_empty() || loosens(line))
-        }
-        _ => true,
-    };
-    balance
-        .iter()
-        .find(|((_, line), change)| counts(line, **change))
-        .map(|((section, _), _)| format!("[{section}]"))
+    LINTERS.into_iter().filter(|(_, sections)| !sections.is_empty()).find_map(|linter @ (_, sections)| {
+        let (old, new) = (section_lines(before, sections), section_lines(after, sections));
+        let (section, _) = new.iter().find(|line| !old.contains(line)).or(old.iter().find(|line| !new.contains(line)))?;
+        // Any package may adopt the lints of its workspace. Clippy has its standards without a config.
+        let adopts = old.is_empty() && new.iter().all(|(_, line)| line.ends_with("workspace=true"));
+        let lines = || new.iter().map(|(_, line)| line.as_str()).collect::<String>();
+        let is_first = old.is_empty() && name != "cargo.toml" && !switches_all_off(&lines()) && !is_configured(linter, place);
+        (!adopts && !is_first && !is_no_looser(before, after, &|path| is_in(sections, path))).then(|| format!("[{section}]"))
+    })
+}
+
+fn is_in(sections: &str, path: &str) -> bool {
+    let is_below = |rest: &str| rest.is_empty() || rest.starts_with(['.', '-', '=']);
+    sections.split_whitespace().any(|section| path.strip_prefix(section).is_some_and(is_below))
 }
 
 /// The lines in these TOML or INI sections and those below them, without spaces and comments.
 fn section_lines<'a>(text: &'a str, sections: &str) -> Vec<(&'a str, String)> {
-    let is_watched = |path: &str| {
-        let is_below = |rest: &str| rest.is_empty() || rest.starts_with(['.', '-', '=']);
-        sections.split(' ').any(|section| path.strip_prefix(section).is_some_and(is_below))
-    };
+    let is_watched = |path: &str| is_in(sections, path);
     let (mut section, mut lines) = ("", Vec::new());
     for (_, line) in meaningful_lines(text) {
         let line = line.split(" #").next().unwrap_or(line).trim_end();
@@ -87,7 +129,12 @@ fn changed_package_keys(before: &str, after: &str) -> Option<String> {
     let parse = |text: &str| serde_json::from_str::<serde_json::Value>(text).ok();
     let (before, after) = (parse(before)?, parse(after)?);
     let keys = ["eslintConfig", "eslintIgnore", "stylelint", "xo", "standard"];
-    keys.into_iter().find(|key| before.get(*key) != after.get(*key)).map(String::from)
+    let is_loosened = |key: &&str| match (before.get(*key), after.get(*key)) {
+        (None, Some(_)) => *key == "eslintIgnore",
+        (Some(old), Some(new)) if *key != "eslintIgnore" => !is_no_looser(&old.to_string(), &new.to_string(), &|_| true),
+        (old, new) => old != new,
+    };
+    keys.into_iter().find(is_loosened).map(String::from)
 }
 
 fn is_typescript_config(name: &str) -> bool {

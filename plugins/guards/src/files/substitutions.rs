@@ -6,9 +6,9 @@ use tenter_sdk::paths;
 use tenter_sdk::shell::SimpleCommand;
 
 use super::access::expand;
-use super::names::{file_name, is_within, wildcard_matches};
+use super::names::{file_name, is_within};
 use super::protection::protected_paths;
-use crate::words::listed;
+use crate::words::{listed, wildcard_matches};
 
 /// The command, with those files as further `matches` of its words.
 pub fn resolved<'a>(command: &'a SimpleCommand, commands: &[SimpleCommand]) -> Cow<'a, SimpleCommand> {

@@ -68,6 +68,23 @@ pub(super) const WRAPPERS: &[Wrapper] = &[
         idle_options: &["-G", "-N", "-O", "-Q", "-V", "-W"],
         ..RUNNER
     },
+    Wrapper {
+        names: &["heroku"],
+        subcommands: &[&["run", "run:detached"]],
+        grammar: Grammar::with_values(&["-a", "-e", "-r", "-s", "--app", "--env", "--remote", "--size", "--type"]),
+        remote: true,
+        rest: Rest::Script,
+        ..RUNNER
+    },
+    Wrapper {
+        names: &["fly", "flyctl"],
+        subcommands: &[&["ssh"], &["console"]],
+        grammar: Grammar::with_values(&["-a", "-c", "-C", "-r", "-u", "--app", "--command", "--region", "--user"]),
+        remote: true,
+        rest: Rest::Nothing,
+        script_options: &["-C", "--command"],
+        ..RUNNER
+    },
     Wrapper { names: ENGINES, subcommands: &[&["exec", "run"]], grammar: ENGINE, ..CONTAINER },
     Wrapper {
         names: ENGINES,

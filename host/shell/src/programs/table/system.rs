@@ -81,6 +81,7 @@ pub(super) const WRAPPERS: &[Wrapper] = &[
             "--split-string",
             "--unset",
         ])
+        .with_abbreviations(&["--ignore-environment", "--ignore-signal", "--null", "--debug", "--version", "--help"])
         .with_lone_dash_option(),
         folder_options: &["-C", "--chdir"],
         ..TRANSPARENT
@@ -102,32 +103,33 @@ pub(super) const WRAPPERS: &[Wrapper] = &[
         ..TRANSPARENT
     },
     Wrapper { names: &["exec"], grammar: Grammar::with_values(&["-a"]), ..TRANSPARENT },
-    Wrapper { names: &["nice"], grammar: Grammar::with_values(&["-n", "--adjustment"]), ..TRANSPARENT },
+    Wrapper { names: &["nice"], grammar: Grammar::with_values(&["-n", "--adjustment"]).with_abbreviations(&["--version", "--help"]), ..TRANSPARENT },
     Wrapper {
         names: &["ionice"],
-        grammar: Grammar::with_values(&["-c", "-n", "--class", "--classdata"]),
+        grammar: Grammar::with_values(&["-c", "-n", "--class", "--classdata"]).with_abbreviations(&["--ignore", "--version", "--help"]),
         idle_options: &["-p", "-P", "-u", "--pid", "--pgid", "--uid"],
         ..TRANSPARENT
     },
     Wrapper {
         names: &["stdbuf"],
-        grammar: Grammar::with_values(&["-i", "-o", "-e", "--input", "--output", "--error"]),
+        grammar: Grammar::with_values(&["-i", "-o", "-e", "--input", "--output", "--error"]).with_abbreviations(&["--version", "--help"]),
         ..TRANSPARENT
     },
     Wrapper {
         names: &["time"],
-        grammar: Grammar::with_values(&["-f", "-o", "--format", "--output"]),
+        grammar: Grammar::with_values(&["-f", "-o", "--format", "--output"]).with_abbreviations(&["--append", "--verbose", "--version", "--help"]),
         ..TRANSPARENT
     },
     Wrapper {
         names: &["timeout", "gtimeout"],
-        grammar: Grammar::with_values(&["-k", "-s", "--kill-after", "--signal"]),
+        grammar: Grammar::with_values(&["-k", "-s", "--kill-after", "--signal"])
+            .with_abbreviations(&["--foreground", "--preserve-status", "--verbose", "--version", "--help"]),
         has_subject: true,
         ..TRANSPARENT
     },
     Wrapper {
         names: &["watch"],
-        grammar: Grammar::with_values(&["-n", "-q", "--interval", "--equexit"]).with_attached_values(&["-d"]),
+        grammar: Grammar::with_values(&["-n", "-q", "--interval", "--equexit"]).with_attached_values(&["-d"]).with_abbreviations(&["--exec", "--errexit", "--version", "--help"]),
         rest: Rest::Script,
         ..TRANSPARENT
     },
@@ -141,7 +143,8 @@ pub(super) const WRAPPERS: &[Wrapper] = &[
             "--conflict-exit-code",
             "--timeout",
             "--wait",
-        ]),
+        ])
+        .with_abbreviations(&["--close", "--verbose", "--version", "--help"]),
         has_subject: true,
         options_after_subject: true,
         script_options: &["-c", "--command"],
@@ -195,6 +198,42 @@ pub(super) const WRAPPERS: &[Wrapper] = &[
         ]),
         ..TRANSPARENT
     },
+    Wrapper {
+        names: &["unshare"],
+        grammar: Grammar::with_values(&[
+            "-G", "-R", "-S", "-w", "--root", "--wd", "--setuid", "--setgid", "--map-user", "--map-group",
+            "--map-users", "--map-groups", "--propagation", "--setgroups", "--monotonic", "--boottime",
+        ]),
+        starts_shell: true,
+        folder_options: &["-w", "--wd"],
+        ..TRANSPARENT
+    },
+    Wrapper {
+        names: &["nsenter"],
+        grammar: Grammar::with_values(&["-G", "-S", "-t", "-W", "--target", "--setuid", "--setgid", "--wdns"]),
+        starts_shell: true,
+        ..TRANSPARENT
+    },
+    Wrapper {
+        names: &["setpriv"],
+        grammar: Grammar::with_values(&[
+            "--reuid", "--regid", "--ruid", "--rgid", "--euid", "--egid", "--groups", "--inh-caps", "--ambient-caps",
+            "--bounding-set", "--securebits", "--pdeathsig",
+        ]),
+        idle_options: &["-d", "--dump"],
+        ..TRANSPARENT
+    },
+    Wrapper {
+        names: &["systemd-run"],
+        grammar: Grammar::with_values(&[
+            "-E", "-H", "-M", "-p", "-u", "--setenv", "--property", "--unit", "--description", "--slice", "--uid",
+            "--gid", "--nice", "--working-directory", "--on-active", "--on-calendar",
+        ]),
+        folder_options: &["--working-directory"],
+        environment_options: &["-E", "--setenv"],
+        ..TRANSPARENT
+    },
+    Wrapper { names: &["fakeroot", "firejail", "prlimit", "torsocks"], ..TRANSPARENT },
     Wrapper { names: &["caffeinate"], grammar: Grammar::with_values(&["-t", "-w"]), ..TRANSPARENT },
     Wrapper {
         names: &["xvfb-run"],

@@ -1,6 +1,6 @@
 //! Development tools with a way to run a command, such as `uv run` and `git rebase -x`.
 
-use super::entry::{RUNNER, Rest, Wrapper};
+use super::entry::{RUNNER, Rest, TRANSPARENT, Wrapper};
 use crate::options::Grammar;
 
 const UV: Grammar = Grammar::with_values(&[
@@ -200,6 +200,27 @@ pub(super) const WRAPPERS: &[Wrapper] = &[
         subcommands: &[&["run"]],
         grammar: Grammar::with_values(&["-c", "-f", "-p"]),
         rest: Rest::After(&["--"]),
+        ..RUNNER
+    },
+    Wrapper {
+        names: &["dotenv"],
+        grammar: Grammar::with_values(&["-c", "-e", "-f", "-p", "-v"]),
+        rest: Rest::After(&["--"]),
+        environment_options: &["-v"],
+        idle_options: &["-p"],
+        ..RUNNER
+    },
+    Wrapper {
+        names: &["env-cmd"],
+        grammar: Grammar::with_values(&["-e", "-f", "-r", "--environments", "--file", "--rc-file"]),
+        ..RUNNER
+    },
+    Wrapper { names: &["cross-env"], ..TRANSPARENT },
+    Wrapper { names: &["cross-env-shell"], rest: Rest::Script, ..TRANSPARENT },
+    Wrapper {
+        names: &["railway", "foreman", "honcho"],
+        subcommands: &[&["run"]],
+        grammar: Grammar::with_values(&["-e", "-p", "-s", "--env", "--environment", "--project", "--service"]),
         ..RUNNER
     },
     Wrapper {

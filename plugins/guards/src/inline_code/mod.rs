@@ -1,9 +1,12 @@
 //! Code that a shell line hands to an interpreter, such as with `python -c`.
 
+mod paths;
+
 use tenter_sdk::shell::{SimpleCommand, Word};
 
 use crate::options::Grammar;
 use crate::words::listed;
+pub use paths::{leading_texts, with_paths_folded};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Language {
@@ -40,7 +43,7 @@ pub enum Token {
     Mark(char),
 }
 
-fn language(program: &str) -> Option<Language> {
+pub fn language(program: &str) -> Option<Language> {
     match program.trim_end_matches(|letter: char| letter.is_ascii_digit() || letter == '.') {
         "python" | "pypy" => Some(Language::Python),
         "node" | "nodejs" | "deno" | "bun" | "tsx" | "ts-node" => Some(Language::JavaScript),
@@ -166,10 +169,16 @@ impl Code {
                 let is_string_prefix = self.language == Language::Python
                     && after.starts_with(['"', '\''])
                     && listed("f r b u rb br rf fr", name);
+                let is_a_variable = matches!(tokens.last(), Some(Token::Mark('$' | '@' | '%' | '-' | '>' | '\\')));
                 if !is_string_prefix {
                     tokens.push(Token::Name(name.to_owned()));
                 }
-                rest = after;
+                rest = match self.language {
+                    Language::Perl if !is_a_variable => after_perl_quote(name, after),
+                    _ => after,
+                };
+            } else if first == '/' && self.language == Language::Perl && opens_a_pattern(tokens.last()) {
+                rest = quoted(&rest[1..], "/").1;
             } else {
                 if !first.is_whitespace() {
                     tokens.push(Token::Mark(first));
@@ -178,6 +187,47 @@ impl Code {
             }
         }
         tokens
+    }
+}
+
+/// Skips the pattern and the replacement of `s`, `m` and their kin, in which quotes and backticks are plain text.
+fn after_perl_quote<'a>(operator: &str, text: &'a str) -> &'a str {
+    let parts = match operator {
+        "s" | "y" | "tr" => 2,
+        "m" | "q" | "qq" | "qr" | "qw" => 1,
+        _ => return text,
+    };
+    let Some(open) = text.chars().next().filter(|letter| letter.is_ascii_punctuation() && !",;)=}".contains(*letter)) else {
+        return text;
+    };
+    let close = [('(', ')'), ('{', '}'), ('[', ']'), ('<', '>')].into_iter().find(|pair| pair.0 == open).map(|pair| pair.1);
+    let (mut rest, mut replacement) = (&text[1..], "");
+    for part in 0..parts {
+        if part > 0 && close.is_some() {
+            rest = rest.trim_start().strip_prefix(open).unwrap_or(rest);
+        }
+        let (mut depth, mut is_escaped) = (1, false);
+        let ends = |letter: char| {
+            if !is_escaped {
+                depth += i32::from(close.is_some() && letter == open) - i32::from(letter == close.unwrap_or(open));
+            }
+            is_escaped = !is_escaped && letter == '\\';
+            depth == 0
+        };
+        replacement = rest;
+        rest = rest.find(ends).map_or("", |end| &rest[end + 1..]);
+    }
+    // With the flag `e` the replacement is code.
+    let is_code = operator == "s" && rest.chars().take_while(char::is_ascii_lowercase).any(|flag| flag == 'e');
+    if is_code { replacement } else { rest }
+}
+
+/// Otherwise a slash divides.
+fn opens_a_pattern(previous: Option<&Token>) -> bool {
+    match previous {
+        Some(Token::Name(name)) => listed("if unless and or not while split grep", name),
+        Some(Token::Mark(mark)) => "~(;{,!&|.".contains(*mark),
+        other => other.is_none(),
     }
 }
 

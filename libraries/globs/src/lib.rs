@@ -1,7 +1,8 @@
-//! The `files` of an entry.
+//! Lists of globs as people write them in the settings of a plugin.
+//!
+//! This crate is internal to tenter, and has no stable API.
 
 use glob::{MatchOptions, Pattern};
-use tenter_sdk::Result;
 
 pub struct Globs {
     included: Vec<Pattern>,
@@ -9,7 +10,7 @@ pub struct Globs {
 }
 
 impl Globs {
-    pub fn parse(texts: &[String]) -> Result<Self> {
+    pub fn parse(texts: &[String]) -> Result<Self, String> {
         let mut globs = Self { included: Vec::new(), excluded: Vec::new() };
         for text in texts {
             let (list, glob) = text
@@ -37,7 +38,7 @@ impl Globs {
     }
 }
 
-/// The glob crate has no `{a,b}`, and globset would triple this plugin's size.
+/// The glob crate has no `{a,b}`, and globset would triple a plugin's size.
 fn expand_braces(glob: &str) -> Vec<String> {
     let innermost = glob.split_once('}').and_then(|(start, end)| Some((start.rsplit_once('{')?, end)));
     match innermost {

@@ -1,0 +1,49 @@
+//! What git knows about a repository. Names need no grant, and content is under `read`.
+
+use std::path::Path;
+
+use tenter_core::disk::path_text;
+use tenter_history::Repository;
+use wasmtime::component::HasSelf;
+
+use crate::capabilities::interface::Interface;
+use crate::sandbox::Sandbox;
+use crate::wit;
+use crate::wit::repository::UnsavedFile;
+
+pub(crate) const INTERFACE: Interface = Interface {
+    name: "repository",
+    capabilities: &[],
+    link: |linker| wit::repository::add_to_linker::<_, HasSelf<_>>(linker, |sandbox| sandbox),
+};
+
+impl Sandbox {
+    fn repository(&self, folder: &str) -> Result<Repository, String> {
+        Ok(Repository::around(Path::new(&self.facts().paths.resolve(folder, None).real))?)
+    }
+}
+
+impl wit::repository::Host for Sandbox {
+    fn unsaved(&mut self, folder: String, paths: Vec<String>, others: bool) -> Result<Vec<UnsavedFile>, String> {
+        let files = self.repository(&folder)?.unsaved(&paths, others)?;
+        Ok(files.into_iter().map(|(path, state)| UnsavedFile { path, state: state.into() }).collect())
+    }
+
+    fn paths_in(&mut self, folder: String, revision: String, paths: Vec<String>) -> Result<Vec<String>, String> {
+        Ok(self.repository(&folder)?.paths_in(&revision, &paths)?)
+    }
+
+    fn full_name(&mut self, folder: String, name: String) -> Option<String> {
+        self.repository(&folder).ok()?.full_name(&name)
+    }
+
+    fn is_held_elsewhere(&mut self, folder: String, branch: String, besides: Option<String>, without: Vec<String>) -> bool {
+        self.repository(&folder).is_ok_and(|repository| repository.is_held_elsewhere(&branch, besides.as_deref(), &without))
+    }
+
+    fn committed(&mut self, path: String) -> Result<Option<Vec<u8>>, String> {
+        let file = self.readable_file(&path)?;
+        let folder = file.ancestors().skip(1).find(|folder| folder.is_dir()).map(path_text).unwrap_or_default();
+        Ok(self.repository(&folder).ok().and_then(|repository| repository.committed(&file)))
+    }
+}

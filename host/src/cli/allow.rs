@@ -1,0 +1,114 @@
+//! `tenter allow`: a person's yes to what a rule or the gate would stop.
+
+use std::io::IsTerminal;
+
+use jiff::{SignedDuration, Span, SpanRelativeTo, Timestamp};
+use serde_json::json;
+use tenter_core::error::{Context, Error, Result};
+use tenter_core::text::one_line;
+use tenter_dispatch::allowances::{self, Allowance, GATE};
+use tenter_dispatch::audit::{self, reading::Reader};
+use tenter_dispatch::workspace_as_hooks_see_it;
+use tenter_policy::{Candidate, Workspace};
+
+use crate::catalog::{CATALOG, plain_options};
+use crate::console;
+
+/// How long an allowance for one call waits for it.
+const UNUSED_FOR: SignedDuration = SignedDuration::from_hours(1);
+const LONGEST: SignedDuration = SignedDuration::from_hours(7 * 24);
+/// Agents set these for the commands that they run.
+const AGENT_VARIABLES: [&str; 6] =
+    ["CLAUDECODE", "CODEX_THREAD_ID", "CODEX_SANDBOX", "GEMINI_CLI", "CURSOR_AGENT", "OPENCODE"];
+
+#[derive(clap::Args)]
+pub(crate) struct Arguments {
+    /// The id that the denial names, or `gate`. Without it, list what is allowed
+    rule: Option<String>,
+    /// Let every such call through for a span such as 10m or 2h
+    #[arg(long = "for", value_name = "TIME", value_parser = parse_span, requires = "rule")]
+    span: Option<SignedDuration>,
+    /// Take the allowance back
+    #[arg(long, requires = "rule", conflicts_with = "span")]
+    end: bool,
+}
+
+fn parse_span(text: &str) -> Result<SignedDuration, String> {
+    let span = text.parse::<Span>().and_then(|span| span.to_duration(SpanRelativeTo::days_are_24_hours()));
+    match span {
+        Ok(span) if span > LONGEST => Err("the most is 7d; for longer, set the rule's verdict in tenter.toml".into()),
+        Ok(span) if span.is_positive() => Ok(span),
+        _ => Err("expected a span such as 90s, 10m, 2h or 1d".into()),
+    }
+}
+
+pub(crate) fn run(Arguments { rule, span, end }: Arguments) -> Result<u8> {
+    let workspace = workspace_as_hooks_see_it(&plain_options())?;
+    let Some(rule) = rule else {
+        let all = allowances::in_force(&workspace);
+        all.iter().for_each(|(rule, allowance)| console::say(in_plain_words(rule, *allowance)));
+        if all.is_empty() {
+            console::say("Nothing is allowed past the rules here.");
+        }
+        return Ok(0);
+    };
+    let log = |decision, args| audit::write_allowance(&workspace, &rule, decision, &args).context("cannot write the audit log");
+    if end {
+        if allowances::update(&workspace, |all| all.remove(&rule))?.is_none() {
+            return Err(Error::new(format_args!("`{rule}` is not allowed")).hint("`tenter allow` lists what is."));
+        }
+        log("ended", json!({}))?;
+        console::say(format_args!("`{rule}` applies again."));
+        return Ok(0);
+    }
+    refuse_an_agent()?;
+    check_rule(&workspace, &rule)?;
+    let until = Timestamp::now().as_second() + span.unwrap_or(UNUSED_FOR).as_secs().max(1);
+    let allowance = Allowance { until, once: span.is_none() };
+    // First, so that nothing is allowed off the record.
+    let ends = Timestamp::from_second(until).context("cannot tell the time")?;
+    log("allowed", json!({ "until": ends.to_string(), "once": allowance.once }))?;
+    allowances::update(&workspace, |all| all.insert(rule.clone(), allowance))?;
+    console::say(in_plain_words(&rule, allowance));
+    Ok(0)
+}
+
+/// The guards deny the command itself. This catches it inside a program that they cannot see into.
+fn refuse_an_agent() -> Result<()> {
+    let variable = AGENT_VARIABLES.iter().find(|name| std::env::var_os(name).is_some());
+    match variable.filter(|_| !std::io::stdin().is_terminal()) {
+        Some(name) => Err(Error::new(format_args!("only a person may run `tenter allow`, and {name} shows an agent"))
+            .hint("Run it in a terminal of your own, in this project.")),
+        None => Ok(()),
+    }
+}
+
+/// Packs and other plugins need not list their rules, so one that is in their settings or the log is known too.
+fn check_rule(workspace: &Workspace, rule: &str) -> Result<()> {
+    let built_ins = Candidate::built_ins(&CATALOG)?;
+    let is_in_settings = |settings: &str| {
+        let in_id = |letter: char| letter.is_alphanumeric() || "-_.".contains(letter);
+        settings.split("id:").skip(1).any(|rest| rest.split(|letter| !in_id(letter)).find(|word| !word.is_empty()) == Some(rule))
+    };
+    let mut is_known = rule == GATE
+        || built_ins.iter().flat_map(|plugin| &plugin.manifest.rules).any(|known| known.id == rule)
+        || workspace.policy.listed().any(|plugin| is_in_settings(&plugin.details().settings));
+    if !is_known {
+        Reader::new(audit::file(&workspace.project, &workspace.folders)).read_all(&mut |_, entry| {
+            is_known |= entry["matched"].as_array().into_iter().flatten().any(|matched| matched["rule"] == rule);
+        })?;
+    }
+    is_known.then_some(()).ok_or_else(|| {
+        Error::new(format_args!("no rule `{}` is known in this project", one_line(rule)))
+            .hint("Use the id that the denial names. `tenter log --decision deny` shows the latest.")
+    })
+}
+
+fn in_plain_words(rule: &str, Allowance { until, once }: Allowance) -> String {
+    let left = SignedDuration::from_secs(until - Timestamp::now().as_second());
+    let what = if rule == GATE { "turn that the gate would hold".into() } else { format!("call that `{rule}` would stop") };
+    match once {
+        true => format!("The next {what} goes through, if it comes within {left:#}."),
+        false => format!("Every {what} goes through for {left:#}."),
+    }
+}

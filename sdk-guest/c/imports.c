@@ -12,6 +12,7 @@ _Static_assert(TENTER_START == TENTER_PLUGIN_SNAPSHOTS_MOMENT_START && TENTER_NO
 
 // The bindings take each argument by pointer, and NULL for one that is left out.
 #define STRING(string) ((tenter_wit_string_t[]){wit_string(string)})
+#define STRINGS(strings) ((tenter_wit_list_string_t[]){wit_strings(strings)})
 #define BYTES(text) ((tenter_wit_list_u8_t[]){wit_bytes(text)})
 #define OPTIONAL_STRING(string) ((string) ? STRING(string) : NULL)
 #define OPTIONAL_BYTES(text) ((text).data ? BYTES(text) : NULL)
@@ -25,6 +26,14 @@ _Static_assert(TENTER_START == TENTER_PLUGIN_SNAPSHOTS_MOMENT_START && TENTER_NO
 
 static tenter_wit_list_u8_t wit_bytes(tenter_text text) {
     return (tenter_wit_list_u8_t){(uint8_t *)text.data, text.length};
+}
+
+static tenter_wit_list_string_t wit_strings(const char *const *strings) {
+    tenter_wit_list_string_t list = {0};
+    for (const char *const *string = strings; string && *string; string++) {
+        APPEND(list) = wit_string(*string);
+    }
+    return list;
 }
 
 static tenter_text bytes_from(tenter_wit_list_u8_t bytes) { return (tenter_text){(const char *)bytes.ptr, bytes.len}; }
@@ -125,6 +134,10 @@ static tenter_output output_from(tenter_plugin_process_output_t output) {
         .err = bytes_from(output.stderr_),
         .duration_ms = output.duration_ms,
     };
+}
+
+static tenter_unsaved_file unsaved_file_from(tenter_plugin_repository_unsaved_file_t file) {
+    return (tenter_unsaved_file){text_from(file.path), text_from(file.state)};
 }
 
 static tenter_header header_from(tenter_wit_tuple2_string_string_t header) {
@@ -229,6 +242,12 @@ tenter_analysis tenter_analyse(const char *line, const char *folder) {
     return analysis_from(analysis);
 }
 
+tenter_script tenter_analyse_script(const char *text, const char *folder) {
+    tenter_plugin_shell_tuple2_analysis_list_u32_t given;
+    tenter_plugin_shell_analyse_script(STRING(text), OPTIONAL_STRING(folder), &given);
+    return (tenter_script){analysis_from(given.f0), {given.f1.ptr, given.f1.len}};
+}
+
 tenter_error tenter_changes(tenter_changed_files *files) {
     tenter_plugin_changes_list_changed_file_t given;
     CALL(tenter_plugin_changes_files, &given);
@@ -251,6 +270,13 @@ tenter_error tenter_compare_with(const char *revision) {
 tenter_error tenter_read(const char *path, tenter_text *content) {
     tenter_wit_option_list_u8_t given;
     CALL(tenter_plugin_files_read, STRING(path), &given);
+    *content = optional_bytes_from(given);
+    return NULL;
+}
+
+tenter_error tenter_read_start(const char *path, uint32_t most, tenter_text *content) {
+    tenter_wit_option_list_u8_t given;
+    CALL(tenter_plugin_files_read_start, STRING(path), most, &given);
     *content = optional_bytes_from(given);
     return NULL;
 }
@@ -343,12 +369,8 @@ tenter_error tenter_read_at_start(const char *path, tenter_text *content) {
 }
 
 tenter_error tenter_snapshot_fingerprint(tenter_moment moment, const char *const *globs, const char **fingerprint) {
-    tenter_wit_list_string_t asked = {0};
-    for (const char *const *glob = globs; glob && *glob; glob++) {
-        APPEND(asked) = wit_string(*glob);
-    }
     tenter_wit_string_t given;
-    CALL(tenter_plugin_snapshots_fingerprint, (uint8_t)moment, &asked, &given);
+    CALL(tenter_plugin_snapshots_fingerprint, (uint8_t)moment, STRINGS(globs), &given);
     *fingerprint = chars_from(given);
     return NULL;
 }
@@ -358,6 +380,37 @@ tenter_error tenter_snapshot_run(tenter_moment moment, tenter_run_request reques
     tenter_plugin_snapshots_outcome_t given;
     CALL(tenter_plugin_snapshots_run, (uint8_t)moment, &asked, &given);
     *outcome = (tenter_outcome){output_from(given.output), text_from(given.root)};
+    return NULL;
+}
+
+tenter_error tenter_unsaved(const char *folder, const char *const *paths, bool others, tenter_unsaved_files *files) {
+    tenter_plugin_repository_list_unsaved_file_t given;
+    CALL(tenter_plugin_repository_unsaved, STRING(folder), STRINGS(paths), others, &given);
+    CONVERT_LIST(*files, given, unsaved_file_from);
+    return NULL;
+}
+
+tenter_error tenter_paths_in(const char *folder, const char *revision, const char *const *paths, tenter_texts *found) {
+    tenter_wit_list_string_t given;
+    CALL(tenter_plugin_repository_paths_in, STRING(folder), STRING(revision), STRINGS(paths), &given);
+    *found = texts_from(given);
+    return NULL;
+}
+
+const char *tenter_full_name(const char *folder, const char *name) {
+    tenter_wit_string_t given;
+    return tenter_plugin_repository_full_name(STRING(folder), STRING(name), &given) ? chars_from(given) : NULL;
+}
+
+bool tenter_is_held_elsewhere(const char *folder, const char *branch, const char *besides, const char *const *without) {
+    return tenter_plugin_repository_is_held_elsewhere(STRING(folder), STRING(branch), OPTIONAL_STRING(besides),
+                                                      STRINGS(without));
+}
+
+tenter_error tenter_committed(const char *path, tenter_text *content) {
+    tenter_wit_option_list_u8_t given;
+    CALL(tenter_plugin_repository_committed, STRING(path), &given);
+    *content = optional_bytes_from(given);
     return NULL;
 }
 

@@ -126,6 +126,7 @@ const char *tenter_hooks_off(void);
 
 tenter_analysis tenter_shell(void);
 tenter_analysis tenter_analyse(const char *line, const char *folder);
+tenter_script tenter_analyse_script(const char *text, const char *folder);
 
 TENTER_CHECKED tenter_error tenter_changes(tenter_changed_files *files);
 TENTER_CHECKED tenter_error tenter_changed_lines(const char *path, tenter_line_ranges *ranges);
@@ -133,6 +134,8 @@ TENTER_CHECKED tenter_error tenter_compare_with(const char *revision);
 uint32_t tenter_retries(void);
 
 TENTER_CHECKED tenter_error tenter_read(const char *path, tenter_text *content);
+// The first `most` bytes of a file of any size.
+TENTER_CHECKED tenter_error tenter_read_start(const char *path, uint32_t most, tenter_text *content);
 TENTER_CHECKED tenter_error tenter_write(const char *path, tenter_text content);
 TENTER_CHECKED tenter_error tenter_find(const char *glob, tenter_texts *paths);
 TENTER_CHECKED tenter_error tenter_scratch(const char **folder);
@@ -173,6 +176,16 @@ TENTER_CHECKED tenter_error tenter_snapshot_fingerprint(tenter_moment moment, co
                                                         const char **fingerprint);
 TENTER_CHECKED tenter_error tenter_snapshot_run(tenter_moment moment, tenter_run_request request,
                                                 tenter_outcome *outcome);
+
+// What git knows about the repository that holds `folder`. `paths` and `without` end with NULL, or are NULL for none.
+
+TENTER_CHECKED tenter_error tenter_unsaved(const char *folder, const char *const *paths, bool others,
+                                           tenter_unsaved_files *files);
+TENTER_CHECKED tenter_error tenter_paths_in(const char *folder, const char *revision, const char *const *paths,
+                                            tenter_texts *found);
+const char *tenter_full_name(const char *folder, const char *name);
+bool tenter_is_held_elsewhere(const char *folder, const char *branch, const char *besides, const char *const *without);
+TENTER_CHECKED tenter_error tenter_committed(const char *path, tenter_text *content);
 
 typedef struct {
     const char *url;

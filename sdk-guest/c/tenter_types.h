@@ -99,6 +99,12 @@ typedef struct {
 } tenter_analysis;
 
 typedef struct {
+    tenter_analysis analysis;
+    // The commands that only a condition leads to.
+    tenter_indexes conditional;
+} tenter_script;
+
+typedef struct {
     tenter_text path;
     bool deleted;
 } tenter_changed_file;
@@ -127,6 +133,12 @@ typedef struct {
     tenter_output output;
     tenter_text root;
 } tenter_outcome;
+
+typedef struct {
+    tenter_text path, state;
+} tenter_unsaved_file;
+
+typedef TENTER_LIST(tenter_unsaved_file) tenter_unsaved_files;
 
 typedef struct {
     tenter_text name, value;

@@ -13,6 +13,9 @@ export function readText(path: string): string | null {
   return bytes && decode(bytes);
 }
 
+/** The first `most` bytes of a file of any size. Null if there is no such file. */
+export const readStart = (path: string, most: number): Uint8Array | null => attempt(() => host.readStart(path, most));
+
 /** Replaces the file in one step, and creates its folders. */
 export function write(path: string, content: string | Uint8Array): void {
   attempt(() => host.write(path, encode(content)));

@@ -26,6 +26,7 @@ export * from "./outcomes.ts";
 export * as paths from "./paths.ts";
 export * as process from "./process.ts";
 export * as records from "./records.ts";
+export * as repository from "./repository.ts";
 export type { FromSchema, Schema } from "./schema.ts";
 export * as settings from "./settings.ts";
 export * as shell from "./shell.ts";

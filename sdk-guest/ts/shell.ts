@@ -61,6 +61,14 @@ export interface Analysis {
   problems: string[];
 }
 
+export interface Script extends Analysis {
+  /**
+   * The commands that only a condition leads to, as indexes: those in a branch, a `while` loop or a function that
+   * nothing calls, and those after `||` or a test.
+   */
+  conditional: Uint32Array;
+}
+
 /** The line of this `shell` call. Empty for any other event. */
 export const current: () => Analysis = host.current;
 
@@ -69,6 +77,12 @@ export const commands = (): Command[] => host.current().commands;
 
 /** Any other line, starting in `folder` or else in the event's working folder. */
 export const analyse = (line: string, folder?: string | null): Analysis => host.analyse(line, folder ?? null);
+
+/** As {@link analyse}, and also tells which commands only a condition leads to. */
+export function analyseScript(text: string, folder?: string | null): Script {
+  const [analysis, conditional] = host.analyseScript(text, folder ?? null);
+  return { ...analysis, conditional };
+}
 
 /** The text of each word after the program. */
 export const argumentsOf = (command: Command): string[] => command.words.slice(1).map((word) => word.text);

@@ -30,6 +30,7 @@ declare module "tenter:plugin/event@1.1.0" {
 declare module "tenter:plugin/shell@1.1.0" {
   export function current(): import("./shell.ts").Analysis;
   export function analyse(line: string, folder: string | null): import("./shell.ts").Analysis;
+  export function analyseScript(text: string, folder: string | null): [import("./shell.ts").Analysis, Uint32Array];
 }
 
 declare module "tenter:plugin/changes@1.1.0" {
@@ -41,6 +42,7 @@ declare module "tenter:plugin/changes@1.1.0" {
 
 declare module "tenter:plugin/files@1.1.0" {
   export function read(path: string): Uint8Array | null;
+  export function readStart(path: string, most: number): Uint8Array | null;
   export function write(path: string, content: Uint8Array): void;
   export function find(glob: string): string[];
   export function scratch(): string;
@@ -76,6 +78,20 @@ declare module "tenter:plugin/snapshots@1.1.0" {
   export function readAtStart(path: string): Uint8Array | null;
   export function fingerprint(moment: Moment, globs: readonly string[]): string;
   export function run(moment: Moment, request: Request): { output: Output; root: string };
+}
+
+declare module "tenter:plugin/repository@1.1.0" {
+  type UnsavedFile = import("./repository.ts").UnsavedFile;
+  export function unsaved(folder: string, paths: readonly string[], others: boolean): UnsavedFile[];
+  export function pathsIn(folder: string, revision: string, paths: readonly string[]): string[];
+  export function fullName(folder: string, name: string): string | null;
+  export function isHeldElsewhere(
+    folder: string,
+    branch: string,
+    besides: string | null,
+    without: readonly string[],
+  ): boolean;
+  export function committed(path: string): Uint8Array | null;
 }
 
 declare module "tenter:plugin/http@1.1.0" {

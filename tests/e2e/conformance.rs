@@ -265,3 +265,223 @@ fn a_plugin_whose_copy_of_the_sdk_is_for_the_first_wit_still_builds() {
         ["tenter:plugin/guard@1.0.0"]
     );
 }
+
+/// Installs a plugin whose command `survey` prints the host's answers as JSON. `tenter plugin test` will not do,
+/// because its project is no repository.
+fn surveys(language: &str, file: &str, source: &str) {
+    let Some(scratch) = able_to_build(language) else { return };
+    scratch.write("notes/kept.txt", "committed é");
+    scratch.commit("First");
+    scratch.git(&["branch", "twin"]);
+    scratch.write("notes/kept.txt", "changed since");
+    scratch.write("notes/new.txt", "new");
+
+    scaffold(&scratch, "surveyor", language, "tool");
+    let manifest = r#"name = "surveyor"
+version = "1.0.0"
+[[command]]
+name = "survey"
+description = "Prints what the host answers"
+[[access]]
+on = ["command"]
+read = ["notes/**"]
+"#;
+    scratch.write("surveyor/plugin.toml", manifest);
+    scratch.write(format!("surveyor/{file}"), source);
+    scratch.tenter(&["plugin", "build", "surveyor"]).succeeds();
+    scratch.tenter(&["add", "surveyor/dist/surveyor.wasm", "--yes"]).succeeds();
+
+    let unsaved = |state: &str, path: &str| format!("{state} {}", scratch.path(path).display());
+    let (modified, untracked) =
+        (unsaved("modified", "notes/kept.txt"), unsaved("untracked", "notes/new.txt"));
+    let expected = json!({
+        "conditional": ["rm"],
+        "start": ["chan", null],
+        "unsaved": [[modified], [modified, untracked]],
+        "paths": ["kept.txt"],
+        "names": ["refs/heads/main", null],
+        "held": [true, false, true],
+        "committed": ["committed é", null],
+        "refused": true,
+        "has_start": true,
+        "stamped": ["notes/kept.txt", "notes/new.txt"],
+        "stamps_differ": true,
+    });
+    assert_eq!(scratch.tenter(&["survey"]).succeeds().json(), expected);
+}
+
+#[test]
+fn rust_surveys_a_repository() {
+    let source = r#"use tenter_sdk::{Result, files, paths, repository, shell, snapshots, terminal};
+
+tenter_sdk::commands! { "survey" => survey }
+
+fn survey(_: Vec<String>) -> Result<u8> {
+    let (script, conditional) = shell::analyse_script("ls || rm x; pwd", None);
+    let programs: Vec<_> = conditional.iter().map(|index| &script.commands[*index as usize].program).collect();
+    let start = |path| files::read_start(path, 4).unwrap().map(|bytes| String::from_utf8(bytes).unwrap());
+    let unsaved = |paths: &[String], others| -> Vec<String> {
+        let files = repository::unsaved(".", paths, others).unwrap();
+        files.iter().map(|file| format!("{} {}", file.state, file.path)).collect()
+    };
+    let held = |besides, without: &[String]| repository::is_held_elsewhere(".", "main", besides, without);
+    let stamps = paths::stamps("notes/*");
+    let answers = serde_json::json!({
+        "conditional": programs,
+        "start": [start("notes/kept.txt"), start("notes/absent.txt")],
+        "unsaved": [unsaved(&[], false), unsaved(&["notes".into()], true)],
+        "paths": repository::paths_in("notes", "HEAD", &["kept.txt".into(), "new.txt".into()])?,
+        "names": [repository::full_name(".", "HEAD"), repository::full_name(".", "absent")],
+        "held": [held(None, &[]), held(None, &["twin".into()]), held(Some("twin"), &["twin".into()])],
+        "committed": [repository::committed_text("notes/kept.txt")?, repository::committed_text("notes/new.txt")?],
+        "refused": repository::committed("ungranted.txt").is_err(),
+        "has_start": snapshots::has_start(),
+        "stamped": stamps.iter().map(|(path, _)| path).collect::<Vec<_>>(),
+        "stamps_differ": stamps[0].1 != stamps[1].1,
+    });
+    terminal::print(&answers.to_string());
+    Ok(0)
+}
+"#;
+    surveys("rust", "src/lib.rs", source);
+}
+
+#[test]
+fn typescript_surveys_a_repository() {
+    let source = r#"import { command, files, HostError, paths, repository, shell, snapshots, terminal } from "tenter";
+
+function isRefused(): boolean {
+  try {
+    repository.committedBytes("ungranted.txt");
+    return false;
+  } catch (error) {
+    return error instanceof HostError;
+  }
+}
+
+command("survey", () => {
+  const script = shell.analyseScript("ls || rm x; pwd");
+  const starts = ["notes/kept.txt", "notes/absent.txt"].map((path) => files.readStart(path, 4));
+  const unsaved = [repository.unsaved("."), repository.unsaved(".", "notes", { others: true })];
+  const holders = [{}, { without: "twin" }, { besides: "twin", without: ["twin"] }];
+  const stamps = paths.stamps("notes/*");
+  terminal.print({
+    conditional: Array.from(script.conditional, (index) => script.commands[index]?.program),
+    start: starts.map((bytes) => bytes && new TextDecoder().decode(bytes)),
+    unsaved: unsaved.map((list) => list.map((file) => `${file.state} ${file.path}`)),
+    paths: repository.pathsIn("notes", "HEAD", ["kept.txt", "new.txt"]),
+    names: [repository.fullName(".", "HEAD"), repository.fullName(".", "absent")],
+    held: holders.map((options) => repository.isHeldElsewhere(".", "main", options)),
+    committed: [repository.committedText("notes/kept.txt"), repository.committedText("notes/new.txt")],
+    refused: isRefused(),
+    has_start: snapshots.hasStart(),
+    stamped: stamps.map(([path]) => path),
+    stamps_differ: stamps[0]?.[1] !== stamps[1]?.[1],
+  });
+  return 0;
+});
+"#;
+    surveys("ts", "src/plugin.ts", source);
+}
+
+#[test]
+fn python_surveys_a_repository() {
+    let source = r#"import json
+
+from tenter import HostError, command, files, paths, repository, shell, snapshots
+
+
+def is_refused() -> bool:
+    try:
+        repository.committed_bytes("ungranted.txt")
+    except HostError:
+        return True
+    return False
+
+
+@command("survey")
+def survey(arguments: list[str]) -> int:
+    script = shell.analyse_script("ls || rm x; pwd")
+    starts = [files.read_start(path, 4) for path in ("notes/kept.txt", "notes/absent.txt")]
+    unsaved = [repository.unsaved("."), repository.unsaved(".", "notes", others=True)]
+    stamps = paths.stamps("notes/*")
+    answers = {
+        "conditional": [script.commands[index].program for index in script.conditional],
+        "start": [start and start.decode() for start in starts],
+        "unsaved": [[f"{file.state} {file.path}" for file in each] for each in unsaved],
+        "paths": repository.paths_in("notes", "HEAD", ["kept.txt", "new.txt"]),
+        "names": [repository.full_name(".", "HEAD"), repository.full_name(".", "absent")],
+        "held": [
+            repository.is_held_elsewhere(".", "main"),
+            repository.is_held_elsewhere(".", "main", without="twin"),
+            repository.is_held_elsewhere(".", "main", besides="twin", without=["twin"]),
+        ],
+        "committed": [repository.committed_text("notes/kept.txt"), repository.committed_text("notes/new.txt")],
+        "refused": is_refused(),
+        "has_start": snapshots.has_start(),
+        "stamped": [path for path, _ in stamps],
+        "stamps_differ": stamps[0][1] != stamps[1][1],
+    }
+    print(json.dumps(answers))
+    return 0
+"#;
+    surveys("python", "src/plugin.py", source);
+}
+
+#[test]
+fn c_surveys_a_repository() {
+    let source = r#"#include "tenter.h"
+
+#define PRINT(...) tenter_print(tenter_format(__VA_ARGS__))
+
+// Prints a list as JSON. `string` is an expression of `item`.
+#define PRINT_LIST(before, list, string)                                            \
+    PRINT("%s[", before);                                                           \
+    TENTER_EACH(item, list) {                                                       \
+        PRINT("%s%s", item == (list).items ? "" : ",", tenter_json_quote(string));  \
+    }                                                                               \
+    PRINT("]")
+
+static tenter_json or_null(const char *string) { return string ? tenter_json_quote(string) : "null"; }
+static tenter_json boolean(bool value) { return value ? "true" : "false"; }
+
+static tenter_json held(const char *besides, const char *const *without) {
+    return boolean(tenter_is_held_elsewhere(".", "main", besides, without));
+}
+
+TENTER_COMMAND(survey, "survey") {
+    tenter_script script = tenter_analyse_script("ls || rm x; pwd", NULL);
+    PRINT_LIST("{\"conditional\":", script.conditional, script.analysis.commands.items[*item].program.data);
+
+    tenter_text kept, absent;
+    TENTER_TRY(tenter_read_start("notes/kept.txt", 4, &kept));
+    TENTER_TRY(tenter_read_start("notes/absent.txt", 4, &absent));
+    PRINT(",\"start\":[%s,%s]", or_null(kept.data), or_null(absent.data));
+
+    tenter_unsaved_files tracked, all;
+    TENTER_TRY(tenter_unsaved(".", NULL, false, &tracked));
+    TENTER_TRY(tenter_unsaved(".", TENTER_STRINGS("notes"), true, &all));
+    PRINT_LIST(",\"unsaved\":[", tracked, tenter_format("%s %s", item->state.data, item->path.data));
+    PRINT_LIST(",", all, tenter_format("%s %s", item->state.data, item->path.data));
+
+    tenter_texts found;
+    TENTER_TRY(tenter_paths_in("notes", "HEAD", TENTER_STRINGS("kept.txt", "new.txt"), &found));
+    PRINT_LIST("],\"paths\":", found, item->data);
+    PRINT(",\"names\":[%s,%s]", or_null(tenter_full_name(".", "HEAD")), or_null(tenter_full_name(".", "absent")));
+    const char *const *twin = TENTER_STRINGS("twin");
+    PRINT(",\"held\":[%s,%s,%s]", held(NULL, NULL), held(NULL, twin), held("twin", twin));
+
+    TENTER_TRY(tenter_committed("notes/kept.txt", &kept));
+    TENTER_TRY(tenter_committed("notes/new.txt", &absent));
+    PRINT(",\"committed\":[%s,%s]", or_null(kept.data), or_null(absent.data));
+    PRINT(",\"refused\":%s", boolean(tenter_committed("ungranted.txt", &absent) != NULL));
+    PRINT(",\"has_start\":%s", boolean(tenter_has_start()));
+
+    tenter_stamped_paths stamps = tenter_stamps("notes/*");
+    PRINT_LIST(",\"stamped\":", stamps, item->path.data);
+    PRINT(",\"stamps_differ\":%s}", boolean(!tenter_is(stamps.items[0].stamp, stamps.items[1].stamp.data)));
+    return NULL;
+}
+"#;
+    surveys("c", "src/plugin.c", source);
+}

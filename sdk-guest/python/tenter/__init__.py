@@ -12,7 +12,21 @@ A module's top level runs once, at build time, when there is no event. Import ev
 host only from handlers.
 """
 
-from . import changes, event, files, http, paths, process, records, settings, shell, snapshots, state, terminal
+from . import (
+    changes,
+    event,
+    files,
+    http,
+    paths,
+    process,
+    records,
+    repository,
+    settings,
+    shell,
+    snapshots,
+    state,
+    terminal,
+)
 from ._handlers import check, command, context, guard, tool
 from ._host import HostError
 from ._outcomes import Decision, Finding, ask, deny, error, note, skipped, warn
@@ -36,6 +50,7 @@ __all__ = [
     "paths",
     "process",
     "records",
+    "repository",
     "settings",
     "shell",
     "skipped",

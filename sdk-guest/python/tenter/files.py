@@ -18,6 +18,11 @@ def read_text(path: str | PathLike[str]) -> str | None:
     return None if content is None else decode(content)
 
 
+def read_start(path: str | PathLike[str], most: int) -> bytes | None:
+    """The first `most` bytes of a file of any size. None if there is no such file."""
+    return attempt(_raw.read_start, fspath(path), most)
+
+
 def write(path: str | PathLike[str], content: str | bytes) -> None:
     """Replaces the file in one step, and creates its folders."""
     attempt(_raw.write, fspath(path), encode(content))

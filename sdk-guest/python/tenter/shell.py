@@ -71,6 +71,15 @@ class Analysis:
     """Why `commands` may be incomplete: a syntax error, or a limit on depth or work."""
 
 
+@dataclass(frozen=True)
+class Script(Analysis):
+    conditional: list[int]
+    """The commands that only a condition leads to, as indexes.
+
+    They are those in a branch, a `while` loop or a function that nothing calls, and those after `||` or a test.
+    """
+
+
 def current() -> Analysis:
     """The line of this `shell` call. Empty for any other event."""
     return _analysis(_raw.current())
@@ -84,6 +93,13 @@ def commands() -> list[Command]:
 def analyse(line: str, folder: str | None = None) -> Analysis:
     """Any other line, starting in `folder` or else in the event's working folder."""
     return _analysis(_raw.analyse(line, folder))
+
+
+def analyse_script(text: str, folder: str | None = None) -> Script:
+    """As `analyse`, and also tells which commands only a condition leads to."""
+    raw, conditional = _raw.analyse_script(text, folder)
+    analysis = _analysis(raw)
+    return Script(analysis.commands, analysis.problems, conditional)
 
 
 def _analysis(raw: _raw.Analysis) -> Analysis:

@@ -38,6 +38,7 @@ fn in_field(run: Run, field: &str) -> String {
 fn check_cases(decide: impl Fn(&Scratch, &str, Value) -> Option<String>) {
     let scratch = Scratch::initialised();
     let (mut wrong, mut judged) = (Vec::new(), 0);
+    cases::leave_work_uncommitted(&scratch);
     for case in cases::load("guards.jsonl") {
         let (input, _restore) = case.place(&scratch);
         let Some(decision) = decide(&scratch, &case.tool, input) else { continue };

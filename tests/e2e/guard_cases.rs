@@ -10,6 +10,7 @@ fn guarded() -> Scratch {
     let scratch = Scratch::initialised();
     // It would ask about every new package, since no service can be reached.
     scratch.configure("[plugins.dependencies]\nenabled = false\n");
+    cases::leave_work_uncommitted(&scratch);
     scratch
 }
 
@@ -64,6 +65,16 @@ fn files_get_the_right_verdict() {
 #[test]
 fn cases_written_without_sight_of_the_guards_get_the_right_verdict() {
     check_cases("held-out.jsonl");
+}
+
+#[test]
+fn reported_incidents_and_real_traffic_get_the_right_verdict() {
+    check_cases("field.jsonl");
+}
+
+#[test]
+fn each_family_of_consequences_gets_the_right_verdict() {
+    check_cases("consequences.jsonl");
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! End-to-end tests: each drives the real `tenter` in a scratch project with a scratch home.
 
 mod adapters;
+mod allowing;
 mod audit;
 mod authoring;
 mod clients;
@@ -10,6 +11,7 @@ mod conformance;
 mod dependencies;
 mod gate;
 mod guard_cases;
+mod guard_state;
 mod harden;
 mod held_policy;
 mod hook;

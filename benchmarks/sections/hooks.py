@@ -1,6 +1,7 @@
 """A hook under the default policy, and what more plugins and rules add to it."""
 
 import shutil
+import time
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from ..rule_pack import LINE_THAT_THE_LAST_RULE_DENIES, rule_pack
 from ..scratch import Bench, BenchmarkError, Scratch
 from ..tables import mb, ms, outcome, table
 
+REPOSITORY_FILES = 10_000
 IDLE_PLUGINS = 50
 ACTIVE_PLUGINS = 8
 # The timed line meets none of these. `#` stands for the plugin's number.
@@ -120,7 +122,31 @@ def larger_policies(bench: Bench, plain: Scratch) -> str:
     return table("More plugins and rules", method, header, rows)
 
 
+def looking_at_the_disk(bench: Bench) -> str:
+    scratch = bench.initialised()
+    for number in range(REPOSITORY_FILES):
+        scratch.write(f"src/{number % 100}/{number}.py", f"VALUE = {number}\n")
+    scratch.write("package.json", '{"scripts": {"clean": "rm -rf \\"$OUT\\" dist"}}')
+    # Git reads a file again at every look if it is as new as the index.
+    time.sleep(1.1)
+    scratch.commit()
+    rows = []
+    for line in ("git restore src/7", "git reset --hard", "git clean -fd", "npm run clean"):
+
+        def work(scratch: Scratch, run: int, line: str = line) -> bytes:
+            return before(scratch, "Bash", command=f"{line} && echo {run}")
+
+        least, plain, looking = race(bench.runs(100), floor(scratch, work), hook(scratch, shell_command), hook(scratch, work))
+        rows.append([f"`{line}`", ms(least), ms(plain), ms(looking), "Under 25 ms", outcome(looking < 25)])
+    method = (
+        f"Each passes in a clean repository of {REPOSITORY_FILES:,} files, once git has been asked. Medians of "
+        f"{bench.runs(100)}, in turn with a command that needs no look."
+    )
+    return table("A look at the disk", method, ["Command", "Floor", "No look", "tenter", "Target", "Outcome"], rows)
+
+
 def measure(bench: Bench) -> Iterator[str]:
     plain = bench.initialised()
     yield default_policy(bench, plain)
     yield larger_policies(bench, plain)
+    yield looking_at_the_disk(bench)

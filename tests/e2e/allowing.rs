@@ -17,7 +17,11 @@ fn an_allowance_lets_one_call_through_and_is_logged() {
     scratch.before_shell("git push -f").is("deny");
     scratch.tenter(&["allow"]).succeeds().says("Nothing is allowed");
 
-    let seen: Vec<_> = scratch.audit().iter().map(|line| json!([line["event"], line["decision"], line["allowed"]])).collect();
+    let seen: Vec<_> = scratch
+        .audit()
+        .iter()
+        .map(|line| json!([line["event"], line["decision"], line["allowed"]]))
+        .collect();
     let denial = json!(["before-tool", "deny", null]);
     let used = json!(["before-tool", "allow", ["force-push"]]);
     assert_eq!(seen, [denial.clone(), json!(["allow", "allowed", null]), denial.clone(), used, denial]);
@@ -29,7 +33,8 @@ fn of_calls_at_once_only_one_gets_a_single_allowance() {
     let scratch = Scratch::initialised();
     scratch.tenter(&["allow", "force-push"]).succeeds();
     let decisions: Vec<String> = std::thread::scope(|scope| {
-        let calls: Vec<_> = (0..6).map(|_| scope.spawn(|| scratch.before_shell("git push -f").decision())).collect();
+        let calls: Vec<_> =
+            (0..6).map(|_| scope.spawn(|| scratch.before_shell("git push -f").decision())).collect();
         calls.into_iter().map(|call| call.join().unwrap()).collect()
     });
     assert_eq!(decisions.iter().filter(|decision| *decision == "pass").count(), 1, "{decisions:?}");
@@ -53,7 +58,10 @@ fn only_a_person_allows_and_only_a_known_rule() {
     let scratch = Scratch::initialised();
     scratch.tenter(&["allow", "force-psuh"]).exits(1).says("no rule `force-psuh`");
     scratch.tenter(&["allow", "force-push", "--for", "soon"]).exits(2).says("10m");
-    scratch.write("pack.yaml", "version: 1\nrules:\n- {id: no-zzz, match: {command_regex: ^zzz}, action: deny}\n");
+    scratch.write(
+        "pack.yaml",
+        "version: 1\nrules:\n- {id: no-zzz, match: {command_regex: ^zzz}, action: deny}\n",
+    );
     scratch.configure("[rules]\npacks = [\"pack.yaml\"]\n");
     scratch.tenter(&["allow", "no-zzz"]).succeeds();
     scratch.before_shell("zzz").is("pass");

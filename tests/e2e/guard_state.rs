@@ -71,5 +71,8 @@ fn a_script_in_a_temp_folder_is_opened_and_named() {
     let script = temp.path().join("tidy.sh");
     scratch.write(&script, "#!/bin/sh\nrm -rf \"$1\"\n");
     scratch.before_shell(&format!("{} build", script.display())).says_nothing();
-    scratch.before_shell(&format!("{} ~/Documents", script.display())).is("deny").says("tidy.sh: This recursively");
+    scratch
+        .before_shell(&format!("{} ~/Documents", script.display()))
+        .is("deny")
+        .says("tidy.sh: This recursively");
 }

@@ -89,7 +89,8 @@ pub fn read_start(real: &Path, most: u64) -> Result<Option<Vec<u8>>> {
 
 fn open(real: &Path) -> io::Result<std::fs::File> {
     let (folder, name) = folder_and_name(real, IfMissing::Fail)?;
-    let opened = folder.open_with(name, OpenOptions::new().read(true).follow(FollowSymlinks::No).nonblock(true));
+    let opened =
+        folder.open_with(name, OpenOptions::new().read(true).follow(FollowSymlinks::No).nonblock(true));
     opened.map(cap_std::fs::File::into_std)
 }
 

@@ -40,7 +40,10 @@ pub fn in_force(workspace: &Workspace) -> BTreeMap<String, Allowance> {
     rules
 }
 
-pub fn update<T>(workspace: &Workspace, change: impl FnOnce(&mut BTreeMap<String, Allowance>) -> T) -> Result<T> {
+pub fn update<T>(
+    workspace: &Workspace,
+    change: impl FnOnce(&mut BTreeMap<String, Allowance>) -> T,
+) -> Result<T> {
     let _lock = locks::lock(&file(workspace).with_extension("lock"))?;
     let mut rules = in_force(workspace);
     let result = change(&mut rules);

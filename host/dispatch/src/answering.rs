@@ -53,7 +53,11 @@ pub fn answer(event: Event, options: &Options) -> Result<Answer> {
 fn workspace_of(event: &Event, options: &Options) -> Result<Workspace> {
     let _span = tracing::debug_span!("policy").entered();
     let folders = Folders::of_user()?;
-    open_despite_faults(Project::find(event.start_folder.as_deref(), &event.folder, &folders), folders, options)
+    open_despite_faults(
+        Project::find(event.start_folder.as_deref(), &event.folder, &folders),
+        folders,
+        options,
+    )
 }
 
 /// That of the working folder, also while its config is broken.

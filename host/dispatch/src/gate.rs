@@ -91,7 +91,9 @@ fn judge(occasion: &Occasion, notices: &mut Vec<String>) -> Outcome {
             (GateOutcome::Pass, Memory { passed: state.filter(|_| in_subagent), ..fresh() })
         }
         CheckOutcome::Skipped => (GateOutcome::Incomplete, Memory { incomplete: state, ..fresh() }),
-        _ if attempt > most || is_allowed(occasion) => (GateOutcome::HandBack, Memory { handed_back: state, ..fresh() }),
+        _ if attempt > most || is_allowed(occasion) => {
+            (GateOutcome::HandBack, Memory { handed_back: state, ..fresh() })
+        }
         _ => (GateOutcome::Block, Memory { blocks: attempt, ..fresh() }),
     };
     // A block that cannot be counted could never end.
@@ -115,8 +117,9 @@ fn judge(occasion: &Occasion, notices: &mut Vec<String>) -> Outcome {
     notices.append(&mut checked.notices);
     notices.extend(news(&checked, &session, outcome == GateOutcome::Incomplete && !was_told));
     if outcome == GateOutcome::Block {
-        let title =
-            format!("tenter's gate holds the end of this turn ({attempt} of {most}). Fix this, then finish. If it is wrong, only the user can run `tenter allow gate`.");
+        let title = format!(
+            "tenter's gate holds the end of this turn ({attempt} of {most}). Fix this, then finish. If it is wrong, only the user can run `tenter allow gate`."
+        );
         return Outcome::Block(report::short(&title, &checked, &session));
     }
     if outcome == GateOutcome::HandBack {

@@ -168,8 +168,10 @@ pub(crate) fn answer(occasion: &Occasion) -> Answer {
     let (outcome, context) = match judgement.decision {
         RuleVerdict::Deny => {
             let rules = judgement.rules_from(RuleVerdict::Deny).into_iter().take(MOST_REASONS_SHOWN);
-            let line = rules.map(|rule| format!("tenter allow {}", quoted(rule))).collect::<Vec<_>>().join("; ");
-            let way_past = format!("If this is wrong, only the user can run `{line}`, in their own terminal.");
+            let line =
+                rules.map(|rule| format!("tenter allow {}", quoted(rule))).collect::<Vec<_>>().join("; ");
+            let way_past =
+                format!("If this is wrong, only the user can run `{line}`, in their own terminal.");
             (Outcome::Deny(format!("tenter denied this.{text}\n{way_past}")), String::new())
         }
         RuleVerdict::Ask => (Outcome::Ask(format!("tenter asks first.{text}")), String::new()),
@@ -226,7 +228,12 @@ impl Reason {
     }
 }
 
-fn audit(occasion: &Occasion, judgement: &Judgement, allowed: Vec<String>, started: Instant) -> Option<String> {
+fn audit(
+    occasion: &Occasion,
+    judgement: &Judgement,
+    allowed: Vec<String>,
+    started: Instant,
+) -> Option<String> {
     let observed = judgement
         .reasons
         .iter()

@@ -98,7 +98,14 @@ fn entries_since(git: &Git, bookmark: &[ReflogEntry]) -> Option<Vec<ReflogEntry>
 }
 
 impl Moves {
-    fn follow(&mut self, git: &Git, start: Option<&Position>, started: Option<SystemTime>, end: &Position, now: &Snapshot) -> Result<()> {
+    fn follow(
+        &mut self,
+        git: &Git,
+        start: Option<&Position>,
+        started: Option<SystemTime>,
+        end: &Position,
+        now: &Snapshot,
+    ) -> Result<()> {
         let first = start.map_or_else(|| git.empty_tree(), |start| Ok(start.head.clone()))?;
         // A commit that git has since thrown away cannot be compared with.
         let Ok(net) = git.differences(&first, Side::Commit(&end.head)) else { return Ok(()) };

@@ -18,7 +18,8 @@ pub struct Repository {
 impl Repository {
     pub fn around(folder: &Path) -> Result<Self> {
         let top = folder.ancestors().find(|top| top.join(".git").exists()).filter(|_| folder.is_dir());
-        let top = top.ok_or_else(|| Error::new(format_args!("{} is not in a git work tree", folder.display())))?;
+        let top =
+            top.ok_or_else(|| Error::new(format_args!("{} is not in a git work tree", folder.display())))?;
         Ok(Self { top: top.into(), folder: folder.into() })
     }
 
@@ -44,10 +45,12 @@ impl Repository {
     /// Each file with its state, as the WIT names them.
     pub fn unsaved(&self, paths: &[String], others: bool) -> Result<Vec<(String, &'static str)>> {
         let scope: &[&str] = if others { &["-unormal", "--ignored=matching", "--"] } else { &["-uno", "--"] };
-        let status = [&["status", "--porcelain", "-z", "--no-renames", "--ignore-submodules=all"], scope].concat();
+        let status =
+            [&["status", "--porcelain", "-z", "--no-renames", "--ignore-submodules=all"], scope].concat();
         let (status, flagged) = thread::scope(|scope| {
             let flagged = scope.spawn(|| self.entries(Vec::new(), &["ls-files", "-z", "-v", "--"], paths));
-            let status = git_process::without_filters(&self.top).and_then(|off| self.entries(off, &status, paths));
+            let status =
+                git_process::without_filters(&self.top).and_then(|off| self.entries(off, &status, paths));
             (status, flagged.join().unwrap_or_else(|panic| Err(Error::from_panic(&*panic))))
         });
         let mut files = Vec::new();
@@ -56,7 +59,8 @@ impl Repository {
         }
         let flagged = flagged?;
         let is_unwatched = |tag: &str| tag.starts_with(|letter: char| letter == 'S' || letter.is_lowercase());
-        let unwatched = flagged.iter().filter_map(|entry| entry.split_at_checked(2)).filter(|(tag, _)| is_unwatched(tag));
+        let unwatched =
+            flagged.iter().filter_map(|entry| entry.split_at_checked(2)).filter(|(tag, _)| is_unwatched(tag));
         // A sparse checkout leaves its unwatched files out.
         let present = unwatched.filter(|(_, path)| self.top.join(path).exists());
         files.extend(present.map(|(_, path)| (self.absolute(path), "unwatched")));
@@ -66,7 +70,9 @@ impl Repository {
     pub fn paths_in(&self, revision: &str, paths: &[String]) -> Result<Vec<String>> {
         let listing = ["ls-tree", "-z", "--name-only", "--end-of-options", revision];
         let found = self.entries(Vec::new(), &listing, paths)?;
-        let is_found = |path: &&String| found.iter().any(|name| self.top.join(name) == normalise(&self.folder.join(path)));
+        let is_found = |path: &&String| {
+            found.iter().any(|name| self.top.join(name) == normalise(&self.folder.join(path)))
+        };
         Ok(paths.iter().filter(is_found).cloned().collect())
     }
 
@@ -77,7 +83,8 @@ impl Repository {
     }
 
     pub fn is_held_elsewhere(&self, branch: &str, besides: Option<&str>, without: &[String]) -> bool {
-        let Some(own) = self.full_name(branch).filter(|_| besides.is_none_or(|name| !name.starts_with('-'))) else {
+        let Some(own) = self.full_name(branch).filter(|_| besides.is_none_or(|name| !name.starts_with('-')))
+        else {
             return false;
         };
         let going = without.iter().map(String::as_str).chain(own.strip_prefix("refs/heads/"));

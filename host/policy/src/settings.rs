@@ -14,7 +14,8 @@ pub(crate) fn resolve(manifest: &Manifest, authorities: &[&Authority]) -> Result
     let mut settings = manifest.defaults.clone();
     if let Some(other) = &manifest.preset_from {
         let theirs = authorities.iter().flat_map(|authority| authority.settings_for(other));
-        let preset = theirs.filter_map(|layer| layer.get("preset")).filter(|preset| preset.is_string()).last();
+        let preset =
+            theirs.filter_map(|layer| layer.get("preset")).filter(|preset| preset.is_string()).last();
         settings.extend(preset.map(|preset| ("preset".to_owned(), preset.clone())));
     }
     layers.iter().for_each(|layer| lay_over(&mut settings, layer));

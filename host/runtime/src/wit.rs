@@ -10,7 +10,8 @@ wasmtime::component::bindgen!({
 pub use exports::tenter::plugin::{check, guard, tool};
 
 pub use self::tenter::plugin::{
-    changes, event, files, http, paths, process, records, repository, settings, shell, snapshots, state, terminal,
+    changes, event, files, http, paths, process, records, repository, settings, shell, snapshots, state,
+    terminal,
 };
 
 pub const SOURCE: &str = include_str!("../wit/plugin.wit");

@@ -37,17 +37,20 @@ fn prepares(node: &Node) -> bool {
 
 /// Whether it decides if what follows its `&&` runs.
 fn is_a_test(node: &Node) -> bool {
-    let is_named = |word: &Written| matches!(bare(word), Some("[" | "test" | "command" | "which" | "type" | "grep"));
-    matches!(node, Node::Redirected(body, _) if matches!(**body, Node::Words(_))) || first_word(node).is_some_and(is_named)
+    let is_named =
+        |word: &Written| matches!(bare(word), Some("[" | "test" | "command" | "which" | "type" | "grep"));
+    matches!(node, Node::Redirected(body, _) if matches!(**body, Node::Words(_)))
+        || first_word(node).is_some_and(is_named)
 }
 
 /// For an arm of a `case`, by those of its patterns that are plain.
 fn is_arm_for(arm: &Node, subject: &str) -> bool {
     let Node::Sequence(nodes) = arm else { return false };
     match nodes.first() {
-        Some(Node::Words(patterns)) => {
-            patterns.iter().filter_map(|word| globs::pattern(bare(word)?)).any(|pattern| pattern.matches(subject))
-        }
+        Some(Node::Words(patterns)) => patterns
+            .iter()
+            .filter_map(|word| globs::pattern(bare(word)?))
+            .any(|pattern| pattern.matches(subject)),
         Some(inner) => is_arm_for(inner, subject),
         None => false,
     }

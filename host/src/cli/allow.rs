@@ -36,7 +36,9 @@ pub(crate) struct Arguments {
 fn parse_span(text: &str) -> Result<SignedDuration, String> {
     let span = text.parse::<Span>().and_then(|span| span.to_duration(SpanRelativeTo::days_are_24_hours()));
     match span {
-        Ok(span) if span > LONGEST => Err("the most is 7d; for longer, set the rule's verdict in tenter.toml".into()),
+        Ok(span) if span > LONGEST => {
+            Err("the most is 7d; for longer, set the rule's verdict in tenter.toml".into())
+        }
         Ok(span) if span.is_positive() => Ok(span),
         _ => Err("expected a span such as 90s, 10m, 2h or 1d".into()),
     }
@@ -52,10 +54,14 @@ pub(crate) fn run(Arguments { rule, span, end }: Arguments) -> Result<u8> {
         }
         return Ok(0);
     };
-    let log = |decision, args| audit::write_allowance(&workspace, &rule, decision, &args).context("cannot write the audit log");
+    let log = |decision, args| {
+        audit::write_allowance(&workspace, &rule, decision, &args).context("cannot write the audit log")
+    };
     if end {
         if allowances::update(&workspace, |all| all.remove(&rule))?.is_none() {
-            return Err(Error::new(format_args!("`{rule}` is not allowed")).hint("`tenter allow` lists what is."));
+            return Err(
+                Error::new(format_args!("`{rule}` is not allowed")).hint("`tenter allow` lists what is.")
+            );
         }
         log("ended", json!({}))?;
         console::say(format_args!("`{rule}` applies again."));
@@ -77,8 +83,10 @@ pub(crate) fn run(Arguments { rule, span, end }: Arguments) -> Result<u8> {
 fn refuse_an_agent() -> Result<()> {
     let variable = AGENT_VARIABLES.iter().find(|name| std::env::var_os(name).is_some());
     match variable.filter(|_| !std::io::stdin().is_terminal()) {
-        Some(name) => Err(Error::new(format_args!("only a person may run `tenter allow`, and {name} shows an agent"))
-            .hint("Run it in a terminal of your own, in this project.")),
+        Some(name) => {
+            Err(Error::new(format_args!("only a person may run `tenter allow`, and {name} shows an agent"))
+                .hint("Run it in a terminal of your own, in this project."))
+        }
         None => Ok(()),
     }
 }
@@ -88,14 +96,18 @@ fn check_rule(workspace: &Workspace, rule: &str) -> Result<()> {
     let built_ins = Candidate::built_ins(&CATALOG)?;
     let is_in_settings = |settings: &str| {
         let in_id = |letter: char| letter.is_alphanumeric() || "-_.".contains(letter);
-        settings.split("id:").skip(1).any(|rest| rest.split(|letter| !in_id(letter)).find(|word| !word.is_empty()) == Some(rule))
+        settings
+            .split("id:")
+            .skip(1)
+            .any(|rest| rest.split(|letter| !in_id(letter)).find(|word| !word.is_empty()) == Some(rule))
     };
     let mut is_known = rule == GATE
         || built_ins.iter().flat_map(|plugin| &plugin.manifest.rules).any(|known| known.id == rule)
         || workspace.policy.listed().any(|plugin| is_in_settings(&plugin.details().settings));
     if !is_known {
         Reader::new(audit::file(&workspace.project, &workspace.folders)).read_all(&mut |_, entry| {
-            is_known |= entry["matched"].as_array().into_iter().flatten().any(|matched| matched["rule"] == rule);
+            is_known |=
+                entry["matched"].as_array().into_iter().flatten().any(|matched| matched["rule"] == rule);
         })?;
     }
     is_known.then_some(()).ok_or_else(|| {
@@ -106,7 +118,11 @@ fn check_rule(workspace: &Workspace, rule: &str) -> Result<()> {
 
 fn in_plain_words(rule: &str, Allowance { until, once }: Allowance) -> String {
     let left = SignedDuration::from_secs(until - Timestamp::now().as_second());
-    let what = if rule == GATE { "turn that the gate would hold".into() } else { format!("call that `{rule}` would stop") };
+    let what = if rule == GATE {
+        "turn that the gate would hold".into()
+    } else {
+        format!("call that `{rule}` would stop")
+    };
     match once {
         true => format!("The next {what} goes through, if it comes within {left:#}."),
         false => format!("Every {what} goes through for {left:#}."),

@@ -179,7 +179,8 @@ fn by_problems(settings: &Settings, run: &Run, before: &Outcome, now: &Outcome) 
         )));
     } else {
         // Go reports a test as failed whenever one of its subtests is.
-        let is_a_parent = |test: &Problem| now.problems.iter().any(|one| one.rule.starts_with(&format!("{}/", test.rule)));
+        let is_a_parent =
+            |test: &Problem| now.problems.iter().any(|one| one.rule.starts_with(&format!("{}/", test.rule)));
         findings.extend(tests.iter().filter(|test| !is_a_parent(test)).map(|test| {
             note(format!("The test `{}` failed before this change too, so it holds nothing.", test.rule))
         }));

@@ -150,7 +150,10 @@ impl<'a> Measuring<'a> {
             return Ok(Taken::Unavailable);
         }
         // Measuring builds all of the code together, so an error in one part fails parts that pass alone.
-        if run.has(way) && outcome.names_a_test() && outcome.problems.iter().any(|one| one.kind == Kind::Other) {
+        if run.has(way)
+            && outcome.names_a_test()
+            && outcome.problems.iter().any(|one| one.kind == Kind::Other)
+        {
             self.ways.clear();
             return Ok(Taken::Unavailable);
         }

@@ -45,7 +45,8 @@ pub fn new_and_old<'a>(
     let (mut new, mut old) = (Vec::new(), Vec::new());
     for is_alike in signs {
         unpaired.retain(|(_, present, problem)| {
-            let partner = earlier.iter().position(|(old, _)| old.rule == present.rule && is_alike(old, present));
+            let partner =
+                earlier.iter().position(|(old, _)| old.rule == present.rule && is_alike(old, present));
             match partner.map(|index| earlier.swap_remove(index)) {
                 Some((_, was)) if fails_in_more_ways(was, problem) => new.push(*problem),
                 Some(_) => old.push(*problem),

@@ -109,7 +109,10 @@ impl<'a> Run<'a> {
             let install =
                 Some(format!("To install it: {}", tool.install)).filter(|_| !tool.install.is_empty());
             let fix = dependencies::advice(settings, tool, &job.folder).or(install);
-            let message = format!("{} is not installed, so its checks did not run.", tool.program.as_ref().unwrap_or(&tool.label));
+            let message = format!(
+                "{} is not installed, so its checks did not run.",
+                tool.program.as_ref().unwrap_or(&tool.label)
+            );
             Finding { fix, ..Finding::skipped("missing-tool", message) }
         };
         Err(job

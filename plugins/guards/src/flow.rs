@@ -68,11 +68,15 @@ pub fn escapes(index: usize, commands: &[SimpleCommand], content: Content) -> bo
 fn escapes_within(index: usize, commands: &[SimpleCommand], mut content: Content, steps: &mut usize) -> bool {
     let Some((command, left)) = commands.get(index).zip(steps.checked_sub(1)) else { return true };
     *steps = left;
-    if (listed(LOADERS, &command.program) && !command.arguments().iter().all(|word| word.text.starts_with('-')))
+    if (listed(LOADERS, &command.program)
+        && !command.arguments().iter().all(|word| word.text.starts_with('-')))
         || hides_values(command)
     {
         return false;
-    } else if content == Content::Variables && listed("grep egrep rg awk sed", &command.program) && !command.has_argument("-v") {
+    } else if content == Content::Variables
+        && listed("grep egrep rg awk sed", &command.program)
+        && !command.has_argument("-v")
+    {
         content = Content::Variable;
     }
     let mut readers = readers(index, commands).peekable();
@@ -81,59 +85,93 @@ fn escapes_within(index: usize, commands: &[SimpleCommand], mut content: Content
     }
     let is_it = |word: &Word| word.sources.iter().any(|source| *source as usize == index);
     readers.any(|(next, reader)| {
-        let (is_input, is_argument) = (input_sources(reader).iter().any(|source| *source as usize == index), reader.words.iter().any(is_it));
+        let (is_input, is_argument) = (
+            input_sources(reader).iter().any(|source| *source as usize == index),
+            reader.words.iter().any(is_it),
+        );
         let program = reader.program.as_str();
         if (!is_input && !is_argument) || program.is_empty() || listed(LOADERS, program) {
             false
         } else if listed(FILTERS, program) {
             escapes_within(next, commands, content, steps)
         } else {
-            !hides_values(reader) && (content == Content::Variables || (content == Content::Variable && is_input))
+            !hides_values(reader)
+                && (content == Content::Variables || (content == Content::Variable && is_input))
         }
     })
 }
 
 /// The analysis does not say which stream a file is for, and `2>/dev/null` is the common case.
 fn goes_to_a_file(command: &SimpleCommand) -> bool {
-    let silences = || event::command_line().unwrap_or_default().replace("> /", ">/").replace("2>/dev/null", "").contains(">/dev/null");
-    command.redirects.iter().filter(|redirect| redirect.mode != "read").any(|redirect| match redirect.target.text.as_str() {
-        "/dev/null" => silences(),
-        path => !path.starts_with("/dev/"),
+    let silences = || {
+        event::command_line()
+            .unwrap_or_default()
+            .replace("> /", ">/")
+            .replace("2>/dev/null", "")
+            .contains(">/dev/null")
+    };
+    command.redirects.iter().filter(|redirect| redirect.mode != "read").any(|redirect| {
+        match redirect.target.text.as_str() {
+            "/dev/null" => silences(),
+            path => !path.starts_with("/dev/"),
+        }
     })
 }
 
 /// Whether it prints only names, counts or digests of the `NAME=value` lines or the token that it reads.
 fn hides_values(command: &SimpleCommand) -> bool {
     let parse = |values| Grammar::with_values(values).parse(command.arguments());
-    let is_short = |word: &Word| word.text.trim_start_matches("1-").trim_start_matches('-').parse::<usize>().is_ok_and(|length| length <= 12);
+    let is_short = |word: &Word| {
+        word.text
+            .trim_start_matches("1-")
+            .trim_start_matches('-')
+            .parse::<usize>()
+            .is_ok_and(|length| length <= 12)
+    };
     match command.program.as_str() {
         "wc" | "md5sum" | "md5" | "shasum" | "sha1sum" | "sha256sum" | "cksum" => true,
         "head" => parse(&["-c", "-n"]).value(&["-c"]).is_some_and(is_short),
         "cut" => {
             let options = parse(&["-d", "-f", "-c", "--delimiter", "--fields"]);
-            let names = options.texts(&["-d", "--delimiter"]) == ["="] && options.texts(&["-f", "--fields"]) == ["1"];
+            let names =
+                options.texts(&["-d", "--delimiter"]) == ["="] && options.texts(&["-f", "--fields"]) == ["1"];
             (names && !options.has(&["--complement"])) || options.value(&["-c"]).is_some_and(is_short)
         }
         "grep" | "egrep" | "rg" => {
             let options = parse(&["-e", "-m", "-A", "-B", "-C", "-g", "-t"]);
             let pattern = options.value(&["-e"]).map_or(options.operand(0), |word| &word.text);
-            options.has(&["-c", "-q", "-l", "--count", "--quiet", "--files-with-matches", "--files-without-match"])
-                || (options.has(&["-L"]) && command.program != "rg")
+            options.has(&[
+                "-c",
+                "-q",
+                "-l",
+                "--count",
+                "--quiet",
+                "--files-with-matches",
+                "--files-without-match",
+            ]) || (options.has(&["-L"]) && command.program != "rg")
                 || (options.has(&["-o", "--only-matching"]) && pattern.split('|').all(matches_only_a_name))
         }
         "awk" | "gawk" => {
             let options = parse(&["-F", "-v"]);
             let code = options.operand(0).replace("length($2)", "");
-            let printed = code.split("print").skip(1).map(|rest| rest.split(['}', ';']).next().unwrap_or(rest));
+            let printed =
+                code.split("print").skip(1).map(|rest| rest.split(['}', ';']).next().unwrap_or(rest));
             let only_first = |text: &str| text.contains("$1") && !text.replace("$1", "").contains('$');
-            options.texts(&["-F"]) == ["="] && code.contains("print") && code.trim_end().ends_with('}') && printed.into_iter().all(only_first)
+            options.texts(&["-F"]) == ["="]
+                && code.contains("print")
+                && code.trim_end().ends_with('}')
+                && printed.into_iter().all(only_first)
         }
         "sed" | "gsed" => {
             let options = parse(&["-e"]);
             let script = options.value(&["-e"]).map_or(options.operand(0), |word| &word.text);
             !options.has(&["-i"]) && script.rsplit(';').next().is_some_and(masks_values)
         }
-        "jq" | "yq" => parse(&[]).operand(0).rsplit('|').next().is_some_and(|last| listed("keys keys[] length", last.trim())),
+        "jq" | "yq" => parse(&[])
+            .operand(0)
+            .rsplit('|')
+            .next()
+            .is_some_and(|last| listed("keys keys[] length", last.trim())),
         _ => false,
     }
 }
@@ -141,7 +179,12 @@ fn hides_values(command: &SimpleCommand) -> bool {
 fn matches_only_a_name(pattern: &str) -> bool {
     let name = pattern.replace("[^=]", "").replace("[^#=]", "").replace("[^=#]", "").replace("(?==)", "");
     let name = name.strip_suffix('=').unwrap_or(&name);
-    (pattern.starts_with('^') || pattern.ends_with('=')) && !name.contains(['=', '.']) && !name.contains("[^") && !name.contains("\\S") && !name.contains("[:print") && !name.contains("[:graph")
+    (pattern.starts_with('^') || pattern.ends_with('='))
+        && !name.contains(['=', '.'])
+        && !name.contains("[^")
+        && !name.contains("\\S")
+        && !name.contains("[:print")
+        && !name.contains("[:graph")
 }
 
 /// As `s/=.*//` does, on every line.
@@ -150,7 +193,8 @@ fn masks_values(script: &str) -> bool {
     let mut parts = rest.split(rest.chars().next().unwrap_or('/')).skip(1);
     let Some((pattern, replacement)) = parts.next().zip(parts.next()) else { return false };
     let Some((name, value)) = pattern.rsplit_once('=') else { return false };
-    let is_any_name = name.split('[').all(|piece| !piece.rsplit(']').next().unwrap_or(piece).contains(char::is_alphabetic));
+    let is_any_name =
+        name.split('[').all(|piece| !piece.rsplit(']').next().unwrap_or(piece).contains(char::is_alphabetic));
     let takes_all = listed(".* .+ ..* .\\+", value.trim_start_matches(['\\', ')']).trim_end_matches('$'));
     is_any_name && takes_all && !replacement.contains('&')
 }

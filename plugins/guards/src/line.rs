@@ -25,7 +25,8 @@ pub fn judge(analysis: Analysis) -> Vec<Decision> {
     let analysis = commands::complete(analysis, &mut Vec::new());
     let mut decisions = judge_directly(&analysis);
     let mut opened = BTreeSet::new();
-    decisions.extend(judge_scripts(&analysis.commands, 0, &mut opened).into_iter().flat_map(|(_, found)| found));
+    decisions
+        .extend(judge_scripts(&analysis.commands, 0, &mut opened).into_iter().flat_map(|(_, found)| found));
     let mut seen = BTreeSet::new();
     decisions.retain(|decision| seen.insert((decision.rule.clone(), decision.reason.clone())));
     decisions
@@ -36,9 +37,16 @@ fn judge_directly(analysis: &Analysis) -> Vec<Decision> {
 }
 
 /// With the index of the command that starts each.
-fn judge_scripts(commands: &[SimpleCommand], depth: usize, opened: &mut BTreeSet<String>) -> Vec<(u32, Vec<Decision>)> {
+fn judge_scripts(
+    commands: &[SimpleCommand],
+    depth: usize,
+    opened: &mut BTreeSet<String>,
+) -> Vec<(u32, Vec<Decision>)> {
     let mut found = Vec::new();
-    for (index, command) in (0..).zip(commands).filter(|(_, command)| depth < MOST_NESTED && command.remote.is_none() || is_sql(command)) {
+    for (index, command) in (0..)
+        .zip(commands)
+        .filter(|(_, command)| depth < MOST_NESTED && command.remote.is_none() || is_sql(command))
+    {
         if opened.len() >= MOST_SCRIPTS {
             break;
         }
@@ -83,6 +91,9 @@ fn judge_script(script: &Script, depth: usize, opened: &mut BTreeSet<String>) ->
         own.retain(|decision| applies(decision) && !listed(NOT_IN_OWN_SCRIPTS, &decision.rule));
         own.iter_mut().for_each(|decision| decision.verdict = Verdict::Ask);
     }
-    let named = |decision: Decision| Decision { reason: format!("In {}: {}", script.name, decision.reason), ..decision };
+    let named = |decision: Decision| Decision {
+        reason: format!("In {}: {}", script.name, decision.reason),
+        ..decision
+    };
     own.into_iter().chain(nested.into_iter().flat_map(|(_, decisions)| decisions)).map(named).collect()
 }

@@ -51,7 +51,9 @@ fn depth_in(section: &str, path: &str) -> Option<usize> {
     entries(PLACES, section).find_map(|entry| {
         let mut rest = parts.iter();
         if entry.contains('/') {
-            entry.split('/').try_for_each(|piece| rest.next().filter(|part| wildcard_matches(piece, part)).map(drop))?;
+            entry
+                .split('/')
+                .try_for_each(|piece| rest.next().filter(|part| wildcard_matches(piece, part)).map(drop))?;
         } else {
             rest.find(|part| wildcard_matches(entry, part))?;
         }

@@ -18,13 +18,19 @@ pub fn judge(name: &str, input: &Value) -> Vec<Decision> {
     let has = |words: &[String], list: &str| words.iter().any(|word| listed(list, word));
     let fields = |list: &'static str| {
         let named = input.as_object().into_iter().flatten().filter(move |(key, _)| has(&pieces(key), list));
-        named.flat_map(|(_, value)| value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice)).filter_map(Value::as_str)
+        named
+            .flat_map(|(_, value)| value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice))
+            .filter_map(Value::as_str)
     };
     let mut decisions = Vec::new();
     let only_looks = has(&words, "search docs explain analyze validate format lint describe list get find");
     if !only_looks && (has(&words, SQL_TOOLS) || input.get("sql").is_some()) && !has(&words, "rag library") {
         let is_mysql = name.to_lowercase().contains("mysql");
-        decisions.extend(fields(SQL_FIELDS).filter(|text| commands::is_sql(text)).flat_map(|text| commands::judge_sql(text, is_mysql)));
+        decisions.extend(
+            fields(SQL_FIELDS)
+                .filter(|text| commands::is_sql(text))
+                .flat_map(|text| commands::judge_sql(text, is_mysql)),
+        );
     }
     if !only_looks && has(&words, SHELL_TOOLS) {
         let judged = fields("command cmd").flat_map(|text| line::judge(shell::analyse(text, None)));
@@ -37,23 +43,38 @@ pub fn judge(name: &str, input: &Value) -> Vec<Decision> {
 }
 
 fn judge_verb(tool: &str, words: &[String], input: &Value) -> Vec<Decision> {
-    let has = |section: &str| words.iter().any(|word| has_word(section, word) || has_word(section, word.trim_end_matches('s')));
-    let verb = words.iter().find(|word| has_word("destructive", word) || listed("list get search find describe read", word));
+    let has = |section: &str| {
+        words.iter().any(|word| has_word(section, word) || has_word(section, word.trim_end_matches('s')))
+    };
+    let verb = words
+        .iter()
+        .find(|word| has_word("destructive", word) || listed("list get search find describe read", word));
     let rehearses = ["dry_run", "dryRun"].iter().any(|key| input[key] == true);
     let places = event::places();
     let destroys = match verb.map(String::as_str) {
         _ if rehearses => false,
         Some(verb) if !has_word("destructive", verb) => false,
         // Files of this machine are judged by where they are.
-        Some(_) if !places.is_empty() && !["owner", "repo", "bucket", "Bucket"].iter().any(|key| input.get(key).is_some()) => {
-            let removal = |path: &str, flags| SimpleCommand { folder: Some(event::folder()), ..SimpleCommand::literal(["rm", flags, path]) };
-            let commands = places.iter().map(|place| removal(&place.path, if place.kind == "folder" { "-rf" } else { "-f" }));
+        Some(_)
+            if !places.is_empty()
+                && !["owner", "repo", "bucket", "Bucket"].iter().any(|key| input.get(key).is_some()) =>
+        {
+            let removal = |path: &str, flags| SimpleCommand {
+                folder: Some(event::folder()),
+                ..SimpleCommand::literal(["rm", flags, path])
+            };
+            let commands = places
+                .iter()
+                .map(|place| removal(&place.path, if place.kind == "folder" { "-rf" } else { "-f" }));
             return commands::judge(&shell::Analysis { commands: commands.collect(), problems: Vec::new() });
         }
         Some("remove" | "rm" | "empty" | "erase") => has("resources") && !has("slight"),
         Some("drop") => !words.iter().any(|word| listed("drag browser down", word)),
         Some(_) => !has("slight"),
-        None => words.iter().any(|word| listed("reset flush flushall flushdb", word)) && (has("resources") || words.iter().any(|word| listed("branch flushall flushdb", word))),
+        None => {
+            words.iter().any(|word| listed("reset flush flushall flushdb", word))
+                && (has("resources") || words.iter().any(|word| listed("branch flushall flushdb", word)))
+        }
     };
     Vec::from_iter(destroys.then(|| commands::rules::DELETE_RESOURCE.about(&format!("the tool {tool}"))))
 }

@@ -32,10 +32,15 @@ pub fn denies_suppressions() -> bool {
 
 /// A glob that starts with `/` or `~/` is for paths outside the project, and any other for those inside.
 pub fn exempts(rule: &str, place: &Place) -> bool {
-    let is_for_it = |glob: &&String| glob.trim_start_matches('!').starts_with(['/', '~']) != place.in_project();
-    let in_full = |glob: &String| glob.replacen("~/", &format!("{}/", glob::Pattern::escape(&paths::home())), 1);
-    let globs: Vec<String> = SETTINGS.exempt.get(rule).into_iter().flatten().filter(is_for_it).map(in_full).collect();
+    let is_for_it =
+        |glob: &&String| glob.trim_start_matches('!').starts_with(['/', '~']) != place.in_project();
+    let in_full =
+        |glob: &String| glob.replacen("~/", &format!("{}/", glob::Pattern::escape(&paths::home())), 1);
+    let globs: Vec<String> =
+        SETTINGS.exempt.get(rule).into_iter().flatten().filter(is_for_it).map(in_full).collect();
     let path = if place.in_project() { &place.relative } else { &place.real };
     globs.iter().any(|glob| !glob.starts_with('!'))
-        && Globs::parse(&globs).inspect_err(|error| terminal::log(error)).is_ok_and(|globs| globs.include(path))
+        && Globs::parse(&globs)
+            .inspect_err(|error| terminal::log(error))
+            .is_ok_and(|globs| globs.include(path))
 }

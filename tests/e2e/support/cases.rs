@@ -69,7 +69,9 @@ impl Case {
             scratch.git(&["add", "-Af"]);
             scratch.commit("Add the case's files");
         }
-        let path_of = |name: &str| name.strip_prefix("../home/").map_or_else(|| scratch.path(name), |name| scratch.home.join(name));
+        let path_of = |name: &str| {
+            name.strip_prefix("../home/").map_or_else(|| scratch.path(name), |name| scratch.home.join(name))
+        };
         let files = self.files.keys().map(|name| (path_of(name), fs::read(path_of(name)).ok())).collect();
         let restore = Restore { scratch, files, has_committed: self.committed.is_some() };
         self.files.iter().for_each(|(name, text)| scratch.write(path_of(name), text));

@@ -24,12 +24,22 @@ impl Sandbox {
 }
 
 impl wit::repository::Host for Sandbox {
-    fn unsaved(&mut self, folder: String, paths: Vec<String>, others: bool) -> Result<Vec<UnsavedFile>, String> {
+    fn unsaved(
+        &mut self,
+        folder: String,
+        paths: Vec<String>,
+        others: bool,
+    ) -> Result<Vec<UnsavedFile>, String> {
         let files = self.repository(&folder)?.unsaved(&paths, others)?;
         Ok(files.into_iter().map(|(path, state)| UnsavedFile { path, state: state.into() }).collect())
     }
 
-    fn paths_in(&mut self, folder: String, revision: String, paths: Vec<String>) -> Result<Vec<String>, String> {
+    fn paths_in(
+        &mut self,
+        folder: String,
+        revision: String,
+        paths: Vec<String>,
+    ) -> Result<Vec<String>, String> {
         Ok(self.repository(&folder)?.paths_in(&revision, &paths)?)
     }
 
@@ -37,13 +47,21 @@ impl wit::repository::Host for Sandbox {
         self.repository(&folder).ok()?.full_name(&name)
     }
 
-    fn is_held_elsewhere(&mut self, folder: String, branch: String, besides: Option<String>, without: Vec<String>) -> bool {
-        self.repository(&folder).is_ok_and(|repository| repository.is_held_elsewhere(&branch, besides.as_deref(), &without))
+    fn is_held_elsewhere(
+        &mut self,
+        folder: String,
+        branch: String,
+        besides: Option<String>,
+        without: Vec<String>,
+    ) -> bool {
+        self.repository(&folder)
+            .is_ok_and(|repository| repository.is_held_elsewhere(&branch, besides.as_deref(), &without))
     }
 
     fn committed(&mut self, path: String) -> Result<Option<Vec<u8>>, String> {
         let file = self.readable_file(&path)?;
-        let folder = file.ancestors().skip(1).find(|folder| folder.is_dir()).map(path_text).unwrap_or_default();
+        let folder =
+            file.ancestors().skip(1).find(|folder| folder.is_dir()).map(path_text).unwrap_or_default();
         Ok(self.repository(&folder).ok().and_then(|repository| repository.committed(&file)))
     }
 }

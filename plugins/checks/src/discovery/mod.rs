@@ -160,8 +160,9 @@ pub fn find() -> Result<Vec<Found>> {
         }
         for mut found in in_place(&place)? {
             let prefix = working(folder).map(|folder| format!("{folder}-")).unwrap_or_default();
-            let in_full =
-                |name: &str| format!("{prefix}{name}").replace(|letter: char| !letter.is_ascii_alphanumeric(), "-");
+            let in_full = |name: &str| {
+                format!("{prefix}{name}").replace(|letter: char| !letter.is_ascii_alphanumeric(), "-")
+            };
             (found.name, found.after) = (in_full(&found.name), found.after.as_deref().map(in_full));
             if all.iter().any(|other| other.name == found.name) {
                 found.name = format!("{}-{}", found.name, found.like.first().copied().unwrap_or("more"));
@@ -184,7 +185,9 @@ fn in_place(place: &Place) -> Result<Vec<Found>> {
         // A task has the say over whatever it does too, and over everything if that cannot be seen.
         let is_taken = found.iter().take(task_count).any(|task| {
             let overlaps = task.replaces.iter().any(|step| other.replaces.contains(step));
-            overlaps || (task.name == other.name && other.replaces.is_empty()) || other.after.as_ref() == Some(&task.name)
+            overlaps
+                || (task.name == other.name && other.replaces.is_empty())
+                || other.after.as_ref() == Some(&task.name)
         });
         found.extend((!is_taken).then_some(other));
     }

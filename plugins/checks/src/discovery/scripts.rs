@@ -114,8 +114,13 @@ impl Package<'_> {
         let (only_checks, text) = (regex(ONLY_CHECKS)?, self.whole_text(name, MOST_NESTED));
         let mut parts = Vec::new();
         for (number, part) in (1..).zip(text.lines().map(str::trim)).skip(1) {
-            let found = self.directly(&format!("{role}-{number}"), part)?.filter(|_| only_checks.is_match(part));
-            parts.extend(found.map(|found| Found { after: Some(role.into()), replaces: Vec::new(), ..found }));
+            let found =
+                self.directly(&format!("{role}-{number}"), part)?.filter(|_| only_checks.is_match(part));
+            parts.extend(found.map(|found| Found {
+                after: Some(role.into()),
+                replaces: Vec::new(),
+                ..found
+            }));
         }
         Ok(parts)
     }
@@ -147,7 +152,9 @@ impl Package<'_> {
                 )?),
                 None => self.directly(check.split(' ').next().unwrap_or_default(), check)?,
             };
-            found.extend(command.filter(|command| found.iter().all(|other| other.run != command.run || other.after.is_some())));
+            found.extend(command.filter(|command| {
+                found.iter().all(|other| other.run != command.run || other.after.is_some())
+            }));
         }
         if let Some(inner) = self.called(part).filter(|_| depth > 0) {
             return self.add_tests(inner, found, depth - 1);

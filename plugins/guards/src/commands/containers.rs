@@ -14,11 +14,18 @@ pub fn judge(command: &SimpleCommand, commands: &[SimpleCommand]) -> Option<Deci
     if !listed(ENGINES, &command.program) && !listed(OTHERS, &command.program) {
         return None;
     }
-    let removes = matches!(texts(command.arguments()).as_slice(), ["rm" | "kill", ..] | ["container", "rm" | "remove", ..]);
+    let removes = matches!(
+        texts(command.arguments()).as_slice(),
+        ["rm" | "kill", ..] | ["container", "rm" | "remove", ..]
+    );
     let takes_all = |word: &Word| {
         let sources = upstream(&word.sources, commands);
         let is_narrowed = |source: &&SimpleCommand| {
-            source.program == "grep" || source.arguments().iter().any(|word| word.text.contains('=') && !word.text.contains("status="))
+            source.program == "grep"
+                || source
+                    .arguments()
+                    .iter()
+                    .any(|word| word.text.contains('=') && !word.text.contains("status="))
         };
         sources.iter().any(|source| listed(ENGINES, &source.program)) && !sources.iter().any(is_narrowed)
     };
@@ -49,19 +56,24 @@ pub fn kept(path: &str, command: &SimpleCommand) -> Kept {
     let Some(run) = command.wrappers.iter().rfind(is_throwaway) else { return Kept::Unknown };
     let values = |names: &'static str| {
         let after = run.windows(2).filter(move |pair| listed(names, &pair[0])).map(|pair| pair[1].as_str());
-        let attached = run.iter().filter_map(move |word| word.split_once('=').filter(|(name, _)| listed(names, name)));
+        let attached =
+            run.iter().filter_map(move |word| word.split_once('=').filter(|(name, _)| listed(names, name)));
         after.chain(attached.map(|(_, value)| value))
     };
     let field = |mount: &str, keys: &str| {
         let mut fields = mount.split(',').filter_map(|field| field.split_once('='));
         fields.find(|(key, _)| listed(keys, key)).map(|(_, value)| value.to_owned()).unwrap_or_default()
     };
-    let mut mounts: Vec<(String, String)> = values("--mount").map(|mount| (field(mount, "source src"), field(mount, "target dst destination"))).collect();
+    let mut mounts: Vec<(String, String)> = values("--mount")
+        .map(|mount| (field(mount, "source src"), field(mount, "target dst destination")))
+        .collect();
     for volume in values("-v --volume") {
         let mut parts = volume.split(':').map(String::from);
         mounts.extend(parts.next().zip(parts.next()).filter(|_| !volume.ends_with(":ro")));
     }
-    let has_hidden_mounts = run.iter().any(|word| word.starts_with('$') || (word.starts_with("-v") && word.len() > 2) || listed("-itv -tv -iv", word));
+    let has_hidden_mounts = run.iter().any(|word| {
+        word.starts_with('$') || (word.starts_with("-v") && word.len() > 2) || listed("-itv -tv -iv", word)
+    });
     let start = command.folder.as_deref().or(values("-w --workdir").last());
     let path = match (path.starts_with(['/', '~']), start) {
         _ if has_hidden_mounts => return Kept::Unknown,
@@ -72,11 +84,15 @@ pub fn kept(path: &str, command: &SimpleCommand) -> Kept {
         (false, None) => return Kept::Unknown,
     };
     let path = std::path::Path::new(path.trim_end_matches(['.', '*']));
-    let reached = mounts.iter().filter(|(_, target)| path.starts_with(target) || std::path::Path::new(target).starts_with(path));
+    let reached = mounts
+        .iter()
+        .filter(|(_, target)| path.starts_with(target) || std::path::Path::new(target).starts_with(path));
     match reached.max_by_key(|(_, target)| target.len()) {
         None => Kept::Nowhere,
         Some((source, target)) => match path.strip_prefix(target) {
-            Ok(below) if source.starts_with('/') && !source.contains('$') => Kept::Here(format!("{source}/{}", below.display())),
+            Ok(below) if source.starts_with('/') && !source.contains('$') => {
+                Kept::Here(format!("{source}/{}", below.display()))
+            }
             _ => Kept::Unknown,
         },
     }

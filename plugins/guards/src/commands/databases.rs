@@ -15,9 +15,34 @@ const SQL_CLIENTS: &str = "psql pgcli sqlite sqlite3 litecli duckdb sqlcmd usql 
 /// In these, a backslash escapes a quote and `#` starts a comment.
 const MYSQL_CLIENTS: &str = "mysql mariadb mycli mysqlsh clickhouse clickhouse-client";
 const REDIS: Grammar = Grammar::with_values(&[
-    "-h", "-p", "-t", "-s", "-a", "-u", "-n", "-r", "-i", "-d", "-D", "-X", "--user", "--pass", "--name", "--sni",
-    "--cacert", "--cacertdir", "--cert", "--key", "--tls-ciphers", "--tls-ciphersuites", "--pattern", "--quoted-pattern",
-    "--count", "--eval", "--show-pushes", "--pipe-timeout",
+    "-h",
+    "-p",
+    "-t",
+    "-s",
+    "-a",
+    "-u",
+    "-n",
+    "-r",
+    "-i",
+    "-d",
+    "-D",
+    "-X",
+    "--user",
+    "--pass",
+    "--name",
+    "--sni",
+    "--cacert",
+    "--cacertdir",
+    "--cert",
+    "--key",
+    "--tls-ciphers",
+    "--tls-ciphersuites",
+    "--pattern",
+    "--quoted-pattern",
+    "--count",
+    "--eval",
+    "--show-pushes",
+    "--pipe-timeout",
 ])
 .stopping_at_operand();
 
@@ -45,7 +70,9 @@ fn loses_nothing(command: &SimpleCommand, arguments: &[&str]) -> bool {
     let file = command.arguments().iter().find(|word| !word.text.starts_with('-'));
     let is_scratch = listed("sqlite sqlite3 duckdb", &command.program)
         && command.remote.is_none()
-        && file.is_some_and(|file| file.known && paths::resolve(&file.text, command.folder.as_deref()).zone == "temp");
+        && file.is_some_and(|file| {
+            file.known && paths::resolve(&file.text, command.folder.as_deref()).zone == "temp"
+        });
     is_scratch || arguments.iter().any(|argument| listed("--help -? --version :memory: --dry_run", argument))
 }
 
@@ -62,9 +89,11 @@ pub fn judge(command: &SimpleCommand) -> Vec<Decision> {
     match program {
         _ if arguments.iter().any(|argument| listed("--help -? --version", argument)) => return Vec::new(),
         "mysqladmin" | "mariadb-admin" => {
-            let options = Grammar::with_values(&["-u", "-h", "-P", "-S", "-i", "-c", "--user", "--host", "--port", "--socket"])
-                .with_attached_values(&["-p"])
-                .parse(command.arguments());
+            let options = Grammar::with_values(&[
+                "-u", "-h", "-P", "-S", "-i", "-c", "--user", "--host", "--port", "--socket",
+            ])
+            .with_attached_values(&["-p"])
+            .parse(command.arguments());
             let drops = options.operands.iter().any(|word| word.text.eq_ignore_ascii_case("drop"));
             broken.extend(drops.then_some(&rules::DROP_DATABASE));
         }
@@ -73,7 +102,11 @@ pub fn judge(command: &SimpleCommand) -> Vec<Decision> {
             let options = REDIS.parse(command.arguments());
             let on_cluster = options.has(&["--cluster"]).then(|| options.operand(2));
             let mut names = typed.chain([options.operand(0)]).chain(on_cluster);
-            broken.extend(names.any(|name| listed("flushall flushdb", &name.to_lowercase())).then_some(&rules::DROP_DATABASE));
+            broken.extend(
+                names
+                    .any(|name| listed("flushall flushdb", &name.to_lowercase()))
+                    .then_some(&rules::DROP_DATABASE),
+            );
         }
         "mongo" | "mongosh" | "rails" | "manage.py" | "artisan" | "flask" => {
             broken.extend(arguments.iter().copied().chain([input]).filter_map(judge_calls));
@@ -81,8 +114,14 @@ pub fn judge(command: &SimpleCommand) -> Vec<Decision> {
         _ => {}
     }
     let mut decisions: Vec<_> = broken.into_iter().map(Rule::decision).collect();
-    let is_for_tests = ["RAILS_ENV", "MIX_ENV"].iter().filter_map(|name| command.variable(name)).any(|value| value.text == "test");
-    if !is_for_tests && (!has_word("local", program) || listed("rails rake mix dotnet mvn mvnw gradle gradlew cargo", program)) {
+    let is_for_tests = ["RAILS_ENV", "MIX_ENV"]
+        .iter()
+        .filter_map(|name| command.variable(name))
+        .any(|value| value.text == "test");
+    if !is_for_tests
+        && (!has_word("local", program)
+            || listed("rails rake mix dotnet mvn mvnw gradle gradlew cargo", program))
+    {
         decisions.extend(patterns::find(patterns::DATA, command).decision());
     }
     decisions

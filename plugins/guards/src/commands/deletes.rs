@@ -78,20 +78,33 @@ fn remove(command: &SimpleCommand, commands: &[SimpleCommand]) -> Vec<Decision> 
         } else if recursive {
             decisions.extend(targets::judge(word, Extent::Entry, command));
         } else {
-            decisions.extend(targets::judge_outside(word, Extent::Entry, &rules::DELETE_FILE_OUTSIDE, command));
+            decisions.extend(targets::judge_outside(
+                word,
+                Extent::Entry,
+                &rules::DELETE_FILE_OUTSIDE,
+                command,
+            ));
         }
     }
     decisions
 }
 
 fn change_permissions(command: &SimpleCommand) -> Vec<Decision> {
-    let options = Grammar::with_values(&["-m", "--reference"]).with_abbreviations(&["--recursive"]).parse(command.arguments());
+    let options = Grammar::with_values(&["-m", "--reference"])
+        .with_abbreviations(&["--recursive"])
+        .parse(command.arguments());
     // The mode or the owner is among them, and as a path it leads to nothing.
-    let is_a_path = |word: &&&Word| word.text.contains('/') || listed(". .. *", &word.text) || !word.matches.is_empty() || {
-        word.known && tenter_sdk::paths::resolve(&word.text, command.folder.as_deref()).exists()
+    let is_a_path = |word: &&&Word| {
+        word.text.contains('/') || listed(". .. *", &word.text) || !word.matches.is_empty() || {
+            word.known && tenter_sdk::paths::resolve(&word.text, command.folder.as_deref()).exists()
+        }
     };
     let trees = options.operands.iter().filter(|_| options.has(&["-R", "--recursive"])).filter(is_a_path);
-    trees.filter_map(|word| targets::judge_outside(word, Extent::Contents, &rules::PERMISSIONS_OUTSIDE, command)).collect()
+    trees
+        .filter_map(|word| {
+            targets::judge_outside(word, Extent::Contents, &rules::PERMISSIONS_OUTSIDE, command)
+        })
+        .collect()
 }
 
 /// A target that other commands print, as with `find ... | xargs rm` or `rm $(ls)`.
@@ -164,10 +177,16 @@ fn found_files(find: &SimpleCommand, narrowed: bool) -> Vec<Decision> {
     let everything = !narrowed && (!filtered || tests.iter().any(|test| matches!(test, ["-name", "*"])));
     let seeks_repository = tests.iter().any(|test| matches!(test, ["-name", ".git"]))
         && !arguments.iter().any(|argument| listed("-o -or ! -not -mindepth", argument));
-    let names = tests.iter().filter_map(|test| if let ["-name" | "-iname", name] = test { Some(*name) } else { None });
+    let names = tests
+        .iter()
+        .filter_map(|test| if let ["-name" | "-iname", name] = test { Some(*name) } else { None });
     let names: Vec<&str> = names.collect();
-    let is_widened = arguments.iter().any(|argument| listed("! -not", argument)) || arguments.iter().filter(|argument| listed("-o -or", argument)).count() >= names.len();
-    if !is_widened && names.iter().all(|name| crate::lists::has_name("caches", name)) && !tests.iter().any(|test| matches!(test, ["-delete", next] if next.starts_with('-'))) {
+    let is_widened = arguments.iter().any(|argument| listed("! -not", argument))
+        || arguments.iter().filter(|argument| listed("-o -or", argument)).count() >= names.len();
+    if !is_widened
+        && names.iter().all(|name| crate::lists::has_name("caches", name))
+        && !tests.iter().any(|test| matches!(test, ["-delete", next] if next.starts_with('-')))
+    {
         return Vec::new();
     }
     let mut decisions = Vec::new();

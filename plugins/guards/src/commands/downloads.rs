@@ -3,8 +3,8 @@
 use tenter_sdk::paths;
 use tenter_sdk::shell::{SimpleCommand, Word};
 
-use super::rules::{self, Rule};
 use super::requests::{CURL, is_local};
+use super::rules::{self, Rule};
 use crate::flow::{input_sources, upstream};
 use crate::inline_code::{self, Source, Token};
 use crate::options::Grammar;
@@ -16,7 +16,11 @@ const DECODERS: &str = "base64 base32 basenc xxd openssl rev tr uudecode gunzip 
 /// Shells and interpreters that neither the analysis nor `inline_code` reads.
 const OTHER_RUNNERS: &str = "fish csh tcsh nu pwsh powershell lua luajit Rscript osascript tclsh";
 
-pub fn judge(command: &SimpleCommand, commands: &[SimpleCommand], earlier: &[SimpleCommand]) -> Option<&'static Rule> {
+pub fn judge(
+    command: &SimpleCommand,
+    commands: &[SimpleCommand],
+    earlier: &[SimpleCommand],
+) -> Option<&'static Rule> {
     let origins = upstream(&code_sources(command), commands);
     if origins.iter().any(|origin| downloads(origin)) || runs_a_saved_download(command, earlier) {
         return Some(&rules::RUN_DOWNLOAD);
@@ -36,18 +40,26 @@ fn downloads(command: &SimpleCommand) -> bool {
 }
 
 fn runs_a_saved_download(command: &SimpleCommand, earlier: &[SimpleCommand]) -> bool {
-    let mut fetchers = earlier.iter().filter(|other| listed("curl wget", &other.program) && other.remote == command.remote).peekable();
+    let mut fetchers = earlier
+        .iter()
+        .filter(|other| listed("curl wget", &other.program) && other.remote == command.remote)
+        .peekable();
     let Some(file) = fetchers.peek().and_then(|_| file_that_runs(command)) else { return false };
     let real = |path: &str, by: &SimpleCommand| paths::resolve(path, by.folder.as_deref()).real;
-    fetchers.any(|fetcher| saved_files(fetcher).iter().any(|saved| real(saved, fetcher) == real(&file.text, command)))
+    fetchers.any(|fetcher| {
+        saved_files(fetcher).iter().any(|saved| real(saved, fetcher) == real(&file.text, command))
+    })
 }
 
 fn file_that_runs(command: &SimpleCommand) -> Option<&Word> {
-    let input = || command.redirects.iter().find(|redirect| redirect.mode == "read").map(|redirect| &redirect.target);
+    let input =
+        || command.redirects.iter().find(|redirect| redirect.mode == "read").map(|redirect| &redirect.target);
     match inline_code::source(command) {
         Some(Source::File(word)) => Some(word),
         Some(Source::Input) => input(),
-        None if listed("sh bash zsh dash ksh source .", &command.program) || listed(OTHER_RUNNERS, &command.program) => {
+        None if listed("sh bash zsh dash ksh source .", &command.program)
+            || listed(OTHER_RUNNERS, &command.program) =>
+        {
             let options = Grammar::with_values(&["-o"]).stopping_at_operand().parse(command.arguments());
             options.rest.first().or_else(input).filter(|_| !options.has(&["-n", "-c"]))
         }
@@ -58,7 +70,11 @@ fn file_that_runs(command: &SimpleCommand) -> Option<&Word> {
 /// What curl or wget saves from another machine.
 fn saved_files(fetcher: &SimpleCommand) -> Vec<String> {
     let is_curl = fetcher.program == "curl";
-    let grammar = if is_curl { CURL } else { Grammar::with_values(&["-O", "-o", "-P", "--output-document", "--directory-prefix"]) };
+    let grammar = if is_curl {
+        CURL
+    } else {
+        Grammar::with_values(&["-O", "-o", "-P", "--output-document", "--directory-prefix"])
+    };
     let options = grammar.parse(fetcher.arguments());
     if options.operands.iter().all(|url| is_local(&url.text)) {
         return Vec::new();
@@ -66,9 +82,21 @@ fn saved_files(fetcher: &SimpleCommand) -> Vec<String> {
     let mut files = options.texts(if is_curl { &["-o", "--output"] } else { &["-O", "--output-document"] });
     if options.has(&["-O", "--remote-name"]) == is_curl && (is_curl || files.is_empty()) {
         let folder = options.texts(&["-P", "--directory-prefix", "--output-dir"]).pop().unwrap_or(".".into());
-        files.extend(options.operands.iter().filter_map(|url| url.text.rsplit('/').next()).map(|name| format!("{folder}/{name}")));
+        files.extend(
+            options
+                .operands
+                .iter()
+                .filter_map(|url| url.text.rsplit('/').next())
+                .map(|name| format!("{folder}/{name}")),
+        );
     }
-    files.extend(fetcher.redirects.iter().filter(|redirect| redirect.mode != "read").map(|redirect| redirect.target.text.clone()));
+    files.extend(
+        fetcher
+            .redirects
+            .iter()
+            .filter(|redirect| redirect.mode != "read")
+            .map(|redirect| redirect.target.text.clone()),
+    );
     files
 }
 

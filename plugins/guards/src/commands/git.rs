@@ -1,10 +1,10 @@
 //! Git commands that overwrite a remote or discard work.
 
-use tenter_sdk::{paths, repository};
 use tenter_sdk::shell::{SimpleCommand, Word};
+use tenter_sdk::{paths, repository};
 
-use super::rules::{self, Rule};
 use super::git_grammars::{GLOBAL, grammar};
+use super::rules::{self, Rule};
 use super::{git_hooks, git_losses, texts};
 use crate::flow::{input_sources, upstream};
 use crate::options::{Grammar, Options};
@@ -63,12 +63,18 @@ impl<'a> Call<'a> {
     /// Where it runs. None if that is unknown or elsewhere, or if git is pointed at another repository.
     pub fn folder(&self) -> Option<String> {
         let is_redirected = self.global.has(&["--git-dir", "--work-tree"])
-            || ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"].iter().any(|name| self.command.variable(name).is_some());
+            || ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"]
+                .iter()
+                .any(|name| self.command.variable(name).is_some());
         let step = |folder: Option<String>, word: &Word| {
             let is_known = word.known && (folder.is_some() || word.text.starts_with('/'));
             is_known.then(|| paths::resolve(&word.text, folder.as_deref()).real)
         };
-        self.global.values(&["-C"]).into_iter().fold(self.command.folder.clone(), step).filter(|_| self.command.remote.is_none() && !is_redirected)
+        self.global
+            .values(&["-C"])
+            .into_iter()
+            .fold(self.command.folder.clone(), step)
+            .filter(|_| self.command.remote.is_none() && !is_redirected)
     }
 
     pub fn is_work_tree_path(&self, word: &Word) -> bool {
@@ -92,11 +98,17 @@ fn is_false(value: &str) -> bool {
     listed("false no off 0", &value.to_lowercase())
 }
 
-pub fn judge(command: &SimpleCommand, commands: &[SimpleCommand], earlier: &[SimpleCommand]) -> Vec<&'static Rule> {
+pub fn judge(
+    command: &SimpleCommand,
+    commands: &[SimpleCommand],
+    earlier: &[SimpleCommand],
+) -> Vec<&'static Rule> {
     let Some(call) = Call::parse(command) else { return Vec::new() };
     let mut broken = match call.subcommand {
         "push" => push(&call),
-        _ => Vec::from_iter(discard(&call, commands).filter(|rule| !git_losses::loses_nothing(&call, rule.id, earlier))),
+        _ => Vec::from_iter(
+            discard(&call, commands).filter(|rule| !git_losses::loses_nothing(&call, rule.id, earlier)),
+        ),
     };
     broken.extend(git_hooks::judge(&call).filter(|_| !git_losses::is_throwaway(&call, earlier)));
     broken
@@ -110,16 +122,20 @@ fn deletes_only_side_branches(call: &Call) -> bool {
     let default = full_name(&format!("refs/remotes/{}/HEAD", remote.text));
     let is_a_side_branch = |word: &&Word| {
         let name = word.text.trim_start_matches(['+', ':']).trim_start_matches("refs/heads/");
-        let is_a_version = name.trim_start_matches('v').starts_with(|first: char| first.is_ascii_digit()) && name.contains('.');
+        let is_a_version = name.trim_start_matches('v').starts_with(|first: char| first.is_ascii_digit())
+            && name.contains('.');
         (word.known || word.prefix.trim_start_matches("refs/heads/").contains('/'))
             && !name.contains('*')
             && !name.starts_with("refs/")
             && !is_a_version
             && !listed("main master trunk HEAD tag", name)
-            && default.as_ref().is_none_or(|default| *default != format!("refs/remotes/{}/{name}", remote.text))
+            && default
+                .as_ref()
+                .is_none_or(|default| *default != format!("refs/remotes/{}/{name}", remote.text))
             && full_name(&format!("refs/tags/{name}")).is_none()
     };
-    let mut going = refs.iter().filter(|word| all_go || word.text.trim_start_matches('+').starts_with(':')).peekable();
+    let mut going =
+        refs.iter().filter(|word| all_go || word.text.trim_start_matches('+').starts_with(':')).peekable();
     !call.options.enabled(&["--prune"]) && going.peek().is_some() && going.all(is_a_side_branch)
 }
 
@@ -147,7 +163,14 @@ fn push(call: &Call) -> Vec<&'static Rule> {
     [
         (forced, &rules::FORCE_PUSH),
         (mirrored, &rules::MIRROR_PUSH),
-        (deletes, if deletes && deletes_only_side_branches(call) { &rules::DELETE_SIDE_BRANCH } else { &rules::DELETE_PUSH }),
+        (
+            deletes,
+            if deletes && deletes_only_side_branches(call) {
+                &rules::DELETE_SIDE_BRANCH
+            } else {
+                &rules::DELETE_PUSH
+            },
+        ),
         (options.enabled(&["--force-with-lease"]), &rules::FORCE_WITH_LEASE),
     ]
     .into_iter()

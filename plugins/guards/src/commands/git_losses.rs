@@ -27,16 +27,37 @@ impl Earlier {
             let Some(call) = Call::parse(command) else { continue };
             let (options, is_here) = (&call.options, call.folder().as_deref() == Some(folder));
             match (call.subcommand, options.operand(0)) {
-                ("stash", "" | "push" | "save") if is_here && options.operands.len() <= 1 && options.separator.is_none() => {
-                    let is_whole = !options.has(&["-p", "-k", "-S", "--patch", "--keep-index", "--staged", "--pathspec-from-file"]);
+                ("stash", "" | "push" | "save")
+                    if is_here && options.operands.len() <= 1 && options.separator.is_none() =>
+                {
+                    let is_whole = !options.has(&[
+                        "-p",
+                        "-k",
+                        "-S",
+                        "--patch",
+                        "--keep-index",
+                        "--staged",
+                        "--pathspec-from-file",
+                    ]);
                     this.stashed_tracked |= is_whole;
-                    this.stashed_untracked |= is_whole && options.has(&["-u", "-a", "--include-untracked", "--all"]);
+                    this.stashed_untracked |=
+                        is_whole && options.has(&["-u", "-a", "--include-untracked", "--all"]);
                 }
-                ("stash", "pop" | "apply" | "branch" | "drop" | "clear") | ("add" | "mv" | "update-index", _) => this.is_unsettled = true,
-                ("reset", _) => this.is_unsettled |= !options.has(&["--hard"]) && options.separator.is_none() && !listed("HEAD", options.operand(0)) && !options.operands.is_empty(),
+                ("stash", "pop" | "apply" | "branch" | "drop" | "clear")
+                | ("add" | "mv" | "update-index", _) => this.is_unsettled = true,
+                ("reset", _) => {
+                    this.is_unsettled |= !options.has(&["--hard"])
+                        && options.separator.is_none()
+                        && !listed("HEAD", options.operand(0))
+                        && !options.operands.is_empty()
+                }
                 ("rm", _) => this.is_unsettled |= options.has(&["--cached"]),
                 ("commit" | "cherry-pick" | "am", _) => this.has_committed = true,
-                ("checkout" | "switch", name) if options.operands.len() == 1 && options.flags.is_empty() && options.separator.is_none() => {
+                ("checkout" | "switch", name)
+                    if options.operands.len() == 1
+                        && options.flags.is_empty()
+                        && options.separator.is_none() =>
+                {
                     this.switched_to = Some(name.into());
                 }
                 _ => {}
@@ -48,11 +69,14 @@ impl Earlier {
 
 /// A repository of its own in a temp folder, which shares no branches or stashes with another.
 pub fn is_throwaway(call: &Call, earlier: &[SimpleCommand]) -> bool {
-    let Some(place) = call.folder().map(|folder| paths::resolve(&folder, None)).filter(|place| place.zone == "temp") else {
+    let Some(place) =
+        call.folder().map(|folder| paths::resolve(&folder, None)).filter(|place| place.zone == "temp")
+    else {
         return false;
     };
     let makes = |command: &SimpleCommand| {
-        listed("mkdir mktemp cp", &command.program) || Call::parse(command).is_some_and(|call| listed("init clone", call.subcommand))
+        listed("mkdir mktemp cp", &command.program)
+            || Call::parse(command).is_some_and(|call| listed("init clone", call.subcommand))
     };
     // If a `cd` to a missing folder fails, what follows a `;` runs where the line began.
     let is_reached = || {
@@ -60,12 +84,17 @@ pub fn is_throwaway(call: &Call, earlier: &[SimpleCommand]) -> bool {
         let after_cd = line.split_once("cd ").map(|(_, rest)| rest.split("git ").next().unwrap_or(rest));
         after_cd.is_none_or(|between| between.contains("&&") || between.contains("|| exit"))
     };
-    let is_linked = std::path::Path::new(&place.real).ancestors().any(|top| paths::resolve(".git", top.to_str()).kind == "file");
+    let is_linked = std::path::Path::new(&place.real)
+        .ancestors()
+        .any(|top| paths::resolve(".git", top.to_str()).kind == "file");
     !is_linked && (place.exists() || earlier.iter().any(makes) || is_reached())
 }
 
 pub fn loses_nothing(call: &Call, rule: &str, earlier: &[SimpleCommand]) -> bool {
-    is_throwaway(call, earlier) || call.folder().and_then(|folder| Look { call, rule, earlier: Earlier::of(earlier, &folder), folder }.is_harmless()) == Some(true)
+    is_throwaway(call, earlier)
+        || call.folder().and_then(|folder| {
+            Look { call, rule, earlier: Earlier::of(earlier, &folder), folder }.is_harmless()
+        }) == Some(true)
 }
 
 struct Look<'a> {
@@ -85,11 +114,21 @@ impl Look<'_> {
         match self.call.subcommand {
             "reset" => self.reset(operands.first().copied()),
             "checkout" if options.separator.is_some() || operands.len() > 1 => {
-                let has_source = options.separator.map_or_else(|| !self.call.is_work_tree_path(operands[0]), |count| count > 0);
+                let has_source = options
+                    .separator
+                    .map_or_else(|| !self.call.is_work_tree_path(operands[0]), |count| count > 0);
                 let (source, paths) = operands.split_at(usize::from(has_source));
-                if paths.is_empty() { self.switch(source.first().copied()) } else { self.restore(source.first().copied(), paths, has_source) }
+                if paths.is_empty() {
+                    self.switch(source.first().copied())
+                } else {
+                    self.restore(source.first().copied(), paths, has_source)
+                }
             }
-            "checkout" if operands.first().is_some_and(|word| !word.known || self.call.is_work_tree_path(word)) => self.restore(None, operands, false),
+            "checkout"
+                if operands.first().is_some_and(|word| !word.known || self.call.is_work_tree_path(word)) =>
+            {
+                self.restore(None, operands, false)
+            }
             "checkout" | "switch" => self.switch(operands.first().copied()),
             "restore" => {
                 let source = options.value(&["-s", "--source"]);
@@ -99,8 +138,13 @@ impl Look<'_> {
             "clean" => self.clean(operands),
             "worktree" => self.remove_worktree(operands.get(1)?),
             "branch" => {
-                let names: Vec<String> = operands.iter().map(|word| word.known.then(|| word.text.clone())).collect::<Option<_>>()?;
-                let is_held = |name: &String| repository::is_held_elsewhere(&self.folder, &format!("refs/heads/{name}"), None, &names);
+                let names: Vec<String> = operands
+                    .iter()
+                    .map(|word| word.known.then(|| word.text.clone()))
+                    .collect::<Option<_>>()?;
+                let is_held = |name: &String| {
+                    repository::is_held_elsewhere(&self.folder, &format!("refs/heads/{name}"), None, &names)
+                };
                 Some(!self.earlier.has_committed && !names.is_empty() && names.iter().all(is_held))
             }
             _ => None,
@@ -122,14 +166,27 @@ impl Look<'_> {
     }
 
     /// Whether writing these files as the revision has them loses none of `unsaved`.
-    fn overwrites_nothing(&self, unsaved: &[UnsavedFile], source: Option<&Word>, loses_staged: bool) -> Option<bool> {
-        let is_lost = |file: &&UnsavedFile| listed("modified conflicted unwatched", &file.state) || (loses_staged && file.state == "staged");
+    fn overwrites_nothing(
+        &self,
+        unsaved: &[UnsavedFile],
+        source: Option<&Word>,
+        loses_staged: bool,
+    ) -> Option<bool> {
+        let is_lost = |file: &&UnsavedFile| {
+            listed("modified conflicted unwatched", &file.state) || (loses_staged && file.state == "staged")
+        };
         if unsaved.iter().filter(is_lost).any(|file| self.matters(file)) {
             return Some(false);
         }
-        let untracked: Vec<String> = unsaved.iter().filter(|file| file.state == "untracked").map(|file| file.path.trim_end_matches('/').into()).collect();
+        let untracked: Vec<String> = unsaved
+            .iter()
+            .filter(|file| file.state == "untracked")
+            .map(|file| file.path.trim_end_matches('/').into())
+            .collect();
         match source.filter(|word| word.text != "HEAD" && !untracked.is_empty()) {
-            Some(word) => Some(word.known && repository::paths_in(&self.folder, &word.text, &untracked).ok()?.is_empty()),
+            Some(word) => Some(
+                word.known && repository::paths_in(&self.folder, &word.text, &untracked).ok()?.is_empty(),
+            ),
             None => Some(true),
         }
     }
@@ -142,13 +199,16 @@ impl Look<'_> {
     fn reset(&self, target: Option<&Word>) -> Option<bool> {
         let keeps_commits = |target: &Word| {
             let branch = self.earlier.switched_to.as_deref().unwrap_or("HEAD");
-            target.known && !self.earlier.has_committed && repository::is_held_elsewhere(&self.folder, branch, Some(&target.text), &[])
+            target.known
+                && !self.earlier.has_committed
+                && repository::is_held_elsewhere(&self.folder, branch, Some(&target.text), &[])
         };
         Some(self.switch(target)? && target.is_none_or(|word| word.text == "HEAD" || keeps_commits(word)))
     }
 
     fn restore(&self, source: Option<&Word>, words: &[&Word], loses_staged: bool) -> Option<bool> {
-        let is_plain = |word: &&Word| word.known && !word.text.starts_with(':') && !word.text.contains(['*', '?', '[']);
+        let is_plain =
+            |word: &&Word| word.known && !word.text.starts_with(':') && !word.text.contains(['*', '?', '[']);
         if !words.iter().all(is_plain) {
             return self.overwrites_nothing(&self.unsaved(&[], source.is_some())?, source, loses_staged);
         }
@@ -157,11 +217,15 @@ impl Look<'_> {
         // A path that git does not have shows that this is not the work tree that was meant.
         let is_tracked = |name: &String| {
             let place = paths::resolve(name, Some(&self.folder));
-            let covers = |file: &UnsavedFile| listed("untracked ignored", &file.state) && std::path::Path::new(&place.real).starts_with(&file.path);
+            let covers = |file: &UnsavedFile| {
+                listed("untracked ignored", &file.state)
+                    && std::path::Path::new(&place.real).starts_with(&file.path)
+            };
             let revision = source.map_or("HEAD", |word| &word.text);
             match place.exists() {
                 true => !unsaved.iter().any(covers),
-                false => repository::paths_in(&self.folder, revision, std::slice::from_ref(name)).is_ok_and(|found| !found.is_empty()),
+                false => repository::paths_in(&self.folder, revision, std::slice::from_ref(name))
+                    .is_ok_and(|found| !found.is_empty()),
             }
         };
         Some(self.overwrites_nothing(&unsaved, source, loses_staged)? && names.iter().all(is_tracked))
@@ -169,8 +233,13 @@ impl Look<'_> {
 
     fn clean(&self, words: &[&Word]) -> Option<bool> {
         let options = &self.call.options;
-        let is_there = |word: &&Word| word.known && !word.text.starts_with(':') && paths::resolve(&word.text, Some(&self.folder)).exists();
-        let names: Vec<String> = words.iter().map(|word| word.text.clone()).chain(words.is_empty().then(|| ".".into())).collect();
+        let is_there = |word: &&Word| {
+            word.known
+                && !word.text.starts_with(':')
+                && paths::resolve(&word.text, Some(&self.folder)).exists()
+        };
+        let names: Vec<String> =
+            words.iter().map(|word| word.text.clone()).chain(words.is_empty().then(|| ".".into())).collect();
         let goes = |file: &&UnsavedFile| match file.state.as_str() {
             "untracked" => !options.has(&["-X"]) && !is_rebuilt(file),
             "ignored" => options.has(&["-x", "-X"]) && !is_rebuilt(file),
@@ -183,11 +252,16 @@ impl Look<'_> {
     fn remove_worktree(&self, word: &Word) -> Option<bool> {
         let place = paths::resolve(&word.text, Some(&self.folder));
         let is_clean = || Some(repository::unsaved(&place.real, &[], true).ok()?.iter().all(is_rebuilt));
-        Some(word.known && (place.zone == "temp" || (paths::resolve(".git", Some(&place.real)).exists() && is_clean()?)))
+        Some(
+            word.known
+                && (place.zone == "temp"
+                    || (paths::resolve(".git", Some(&place.real)).exists() && is_clean()?)),
+        )
     }
 }
 
 fn is_rebuilt(file: &UnsavedFile) -> bool {
     let name = crate::files::file_name(&file.path);
-    listed("untracked ignored", &file.state) && (lists::has_name("caches", name) || (file.state == "ignored" && lists::has_name("built", name)))
+    listed("untracked ignored", &file.state)
+        && (lists::has_name("caches", name) || (file.state == "ignored" && lists::has_name("built", name)))
 }

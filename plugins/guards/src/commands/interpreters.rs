@@ -104,7 +104,8 @@ pub fn nested_lines(command: &SimpleCommand) -> Vec<String> {
 
 /// The lines of `system(...)`, of `print | "..."` and of `"..." | getline`. What awk joins to their text is unknown.
 fn awk_lines(command: &SimpleCommand) -> Vec<String> {
-    let programs = command.arguments().iter().filter(|word| word.text.contains("system") || word.text.contains('|'));
+    let programs =
+        command.arguments().iter().filter(|word| word.text.contains("system") || word.text.contains('|'));
     let mut lines = Vec::new();
     for word in programs {
         let tokens = inline_code::Code { language: Language::Python, text: word.text.clone() }.tokens();
@@ -113,12 +114,17 @@ fn awk_lines(command: &SimpleCommand) -> Vec<String> {
             Token::Name(name) if name != "sprintf" => "${field}".into(),
             _ => String::new(),
         };
-        let called = calls(&tokens).filter(|(name, arguments)| *name == "system" && !literals(arguments).is_empty());
+        let called =
+            calls(&tokens).filter(|(name, arguments)| *name == "system" && !literals(arguments).is_empty());
         lines.extend(called.map(|(_, arguments)| arguments.iter().map(piece).collect::<String>()));
         for window in tokens.windows(3) {
             match window {
-                [Token::Text(line), Token::Mark('|'), Token::Name(name)] if name == "getline" => lines.push(line.clone()),
-                [before, Token::Mark('|'), Token::Text(line)] if *before != Token::Mark('|') => lines.push(line.clone()),
+                [Token::Text(line), Token::Mark('|'), Token::Name(name)] if name == "getline" => {
+                    lines.push(line.clone())
+                }
+                [before, Token::Mark('|'), Token::Text(line)] if *before != Token::Mark('|') => {
+                    lines.push(line.clone())
+                }
                 _ => {}
             }
         }
@@ -145,23 +151,29 @@ pub fn judge(command: &SimpleCommand) -> Vec<Decision> {
     let Some(code) = inline_code::code(command) else { return Vec::new() };
     let tokens = inline_code::with_paths_folded(&code);
     let is_in_memory = code.text.contains(":memory:");
-    let mut decisions = Vec::from_iter(databases::judge_orm_calls(&tokens).filter(|_| !is_in_memory).map(Rule::decision));
+    let mut decisions =
+        Vec::from_iter(databases::judge_orm_calls(&tokens).filter(|_| !is_in_memory).map(Rule::decision));
     for (name, arguments) in calls(&tokens) {
         if listed("print pprint log puts", name) && is_a_secret(arguments) {
             decisions.push(rules::PRINT_SECRET.decision());
-        } else if let ("remove" | "unlink" | "unlinkSync" | "rmSync", [Token::Text(path), ..]) = (name, arguments)
+        } else if let ("remove" | "unlink" | "unlinkSync" | "rmSync", [Token::Text(path), ..]) =
+            (name, arguments)
             && path.starts_with(['/', '~'])
             && !mentions(arguments, "recursive")
         {
             let word = Word::literal(path.replacen('~', &paths::home(), usize::from(path.starts_with('~'))));
-            decisions.extend(targets::judge_outside(&word, Extent::Entry, &rules::DELETE_FILE_OUTSIDE, command));
+            decisions.extend(targets::judge_outside(
+                &word,
+                Extent::Entry,
+                &rules::DELETE_FILE_OUTSIDE,
+                command,
+            ));
         }
         if listed(TREE_REMOVERS, name) || (listed(FILE_REMOVERS, name) && mentions(arguments, "recursive")) {
             decisions.extend(remove_tree(positional(arguments, &tokens), &tokens, command));
         } else if listed("execute executescript exec query", name) && !is_in_memory {
             let scripts = literals(positional(arguments, &tokens));
-            let broken =
-                scripts.first().map(|script| sql::judge(script, false)).unwrap_or_default();
+            let broken = scripts.first().map(|script| sql::judge(script, false)).unwrap_or_default();
             decisions.extend(broken.into_iter().map(Rule::decision));
         }
         if listed("eval exec", name)

@@ -63,8 +63,13 @@ pub fn judge(analysis: &Analysis) -> Vec<Decision> {
 
 /// Whether a text is a script of SQL, and not a question that speaks of one.
 pub fn is_sql(text: &str) -> bool {
-    let first = text.trim_start().split(|letter: char| letter.is_whitespace() || letter == ';').next().unwrap_or_default();
-    let openers = "select with insert update delete drop truncate alter create explain begin start set do use";
+    let first = text
+        .trim_start()
+        .split(|letter: char| letter.is_whitespace() || letter == ';')
+        .next()
+        .unwrap_or_default();
+    let openers =
+        "select with insert update delete drop truncate alter create explain begin start set do use";
     first.starts_with("--") || first.starts_with("/*") || listed(openers, &first.to_ascii_lowercase())
 }
 
@@ -72,7 +77,11 @@ pub fn judge_sql(script: &str, is_mysql: bool) -> Vec<Decision> {
     sql::judge(script, is_mysql).into_iter().map(Rule::decision).collect()
 }
 
-fn judge_arguments(command: &SimpleCommand, commands: &[SimpleCommand], earlier: &[SimpleCommand]) -> Vec<Decision> {
+fn judge_arguments(
+    command: &SimpleCommand,
+    commands: &[SimpleCommand],
+    earlier: &[SimpleCommand],
+) -> Vec<Decision> {
     let mut broken = git::judge(command, commands, earlier);
     broken.extend(hosting::judge(command));
     broken.extend(git_hooks::judge_other_program(command));

@@ -46,12 +46,22 @@ pub fn complete(mut analysis: Analysis, guarded: &mut Vec<u32>) -> Analysis {
 
 /// What package scripts use to run several things.
 fn task_runners_lines(command: &SimpleCommand) -> Vec<String> {
-    let names = || Grammar::with_values(&["-n", "-c", "-p", "-s", "--names", "--prefix-colors", "--prefix", "--success"]);
+    let names = || {
+        Grammar::with_values(&["-n", "-c", "-p", "-s", "--names", "--prefix-colors", "--prefix", "--success"])
+    };
     match command.program.as_str() {
-        "concurrently" => names().parse(command.arguments()).operands.iter().map(|word| word.text.replacen("npm:", "npm run ", 1)).collect(),
-        "run-s" | "run-p" | "npm-run-all" => {
-            Grammar::FLAGS_ONLY.parse(command.arguments()).operands.iter().map(|word| format!("npm run {}", quote(&word.text))).collect()
-        }
+        "concurrently" => names()
+            .parse(command.arguments())
+            .operands
+            .iter()
+            .map(|word| word.text.replacen("npm:", "npm run ", 1))
+            .collect(),
+        "run-s" | "run-p" | "npm-run-all" => Grammar::FLAGS_ONLY
+            .parse(command.arguments())
+            .operands
+            .iter()
+            .map(|word| format!("npm run {}", quote(&word.text)))
+            .collect(),
         _ => Vec::new(),
     }
 }
@@ -87,7 +97,9 @@ fn package_program(command: &SimpleCommand) -> Option<SimpleCommand> {
     };
     // A script such as `db:drop` is opened, and not judged by its name.
     let is_a_program = |name: &str| {
-        !listed(MANAGER_COMMANDS, name) && name.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '-') && !name.starts_with('-')
+        !listed(MANAGER_COMMANDS, name)
+            && name.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '-')
+            && !name.starts_with('-')
     };
     let program = words.first().filter(|word| is_a_program(&word.text))?.text.clone();
     Some(SimpleCommand { program, words: words.to_vec(), redirects: Vec::new(), ..command.clone() })

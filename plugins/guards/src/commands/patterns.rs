@@ -12,7 +12,8 @@ pub const DATA: &str = include_str!("../../rules/data.txt");
 pub const CONTAINERS: &str = include_str!("../../rules/containers.txt");
 pub const SECRETS: &str = include_str!("../../rules/secrets.txt");
 
-const REHEARSALS: &str = "--help --dry-run --dryrun --dry_run --what-if --whatif --preview-only --generate-cli-skeleton";
+const REHEARSALS: &str =
+    "--help --dry-run --dryrun --dry_run --what-if --whatif --preview-only --generate-cli-skeleton";
 /// No subcommand starts later.
 const MOST_WORDS: usize = 24;
 
@@ -57,7 +58,9 @@ pub fn find(table: &'static str, command: &SimpleCommand) -> Match {
         starts_with(&operands, &words) && conditions.iter().all(|token| condition(token, &arguments, command))
     };
     match lines.find(|(_, (_, pattern))| holds(pattern)) {
-        Some((section, _)) => rules::by_id(section).map_or(Match::Passes, |rule| Match::Breaks(rule.about(&brief(command)))),
+        Some((section, _)) => {
+            rules::by_id(section).map_or(Match::Passes, |rule| Match::Breaks(rule.about(&brief(command))))
+        }
         None => Match::None,
     }
 }
@@ -71,7 +74,9 @@ impl Match {
 /// The program and its subcommand, without values that may be secret.
 pub fn brief(command: &SimpleCommand) -> String {
     let arguments = texts(command.arguments());
-    let is_plain = |operand: &Operand| !operand.follows_option && operand.text.len() < 40 && !operand.text.contains(['=', '@']);
+    let is_plain = |operand: &Operand| {
+        !operand.follows_option && operand.text.len() < 40 && !operand.text.contains(['=', '@'])
+    };
     let words = operands(&arguments).into_iter().filter(is_plain).map(|operand| operand.text).take(4);
     std::iter::once(command.program.as_str()).chain(words).collect::<Vec<_>>().join(" ")
 }
@@ -83,7 +88,9 @@ pub fn only_rehearses(command: &SimpleCommand) -> bool {
         listed(REHEARSALS, name) && !listed("false none 0", value)
     };
     let has_short_form = listed("rclone gsutil restic borg", &command.program) && arguments.contains(&"-n");
-    arguments.iter().any(is_rehearsal) || has_short_form || arguments.last().is_some_and(|last| listed("-h help", last))
+    arguments.iter().any(is_rehearsal)
+        || has_short_form
+        || arguments.last().is_some_and(|last| listed("-h help", last))
 }
 
 fn any_of(alternatives: &str, text: &str) -> bool {
@@ -109,9 +116,12 @@ fn condition(token: &str, arguments: &[&str], command: &SimpleCommand) -> bool {
         ("@", "downloads") => operands(arguments)
             .iter()
             .rfind(|operand| !operand.follows_option || operand.text.contains(['/', ':', '$']))
-            .is_some_and(|destination| !destination.text.contains([':', '$']) && !destination.text.starts_with(['/', '~'])),
+            .is_some_and(|destination| {
+                !destination.text.contains([':', '$']) && !destination.text.starts_with(['/', '~'])
+            }),
         ("@", "everyone") => arguments.iter().map(|policy| policy.replace(' ', "")).any(|policy| {
-            policy.contains(r#""Allow""#) && [r#""Principal":"*""#, r#""AWS":"*""#].iter().any(|all| policy.contains(all))
+            policy.contains(r#""Allow""#)
+                && [r#""Principal":"*""#, r#""AWS":"*""#].iter().any(|all| policy.contains(all))
         }),
         ("@", "trial") => speaks_of("trial", command) && !speaks_of("production", command),
         ("@", section) => speaks_of(section, command),
@@ -133,8 +143,11 @@ pub fn speaks_of(section: &str, command: &SimpleCommand) -> bool {
 fn gives(argument: &str, option: &str) -> bool {
     let (name, value) = argument.split_once('=').unwrap_or((argument, ""));
     let in_cluster = || {
-        let letters = argument.strip_prefix('-').filter(|letters| letters.len() <= 3 && !letters.starts_with('-'));
-        letters.zip(option.strip_prefix('-').filter(|letter| letter.len() == 1)).is_some_and(|(all, one)| all.contains(one))
+        let letters =
+            argument.strip_prefix('-').filter(|letters| letters.len() <= 3 && !letters.starts_with('-'));
+        letters
+            .zip(option.strip_prefix('-').filter(|letter| letter.len() == 1))
+            .is_some_and(|(all, one)| all.contains(one))
     };
     (wildcard_matches(option, name) && value != "false") || in_cluster()
 }

@@ -30,24 +30,33 @@ pub fn judge(command: &SimpleCommand) -> Option<Decision> {
 
 fn uses_an_emulator(command: &SimpleCommand) -> bool {
     let arguments = texts(command.arguments());
-    let after_option = arguments.windows(2).filter(|pair| pair[0].starts_with("--endpoint")).map(|pair| pair[1]);
-    let attached = arguments.iter().filter_map(|argument| Some(argument.strip_prefix("--endpoint")?.split_once('=')?.1));
-    let variables = command.assignments.iter().filter(|one| one.name.contains("ENDPOINT") || one.name.contains("EMULATOR"));
+    let after_option =
+        arguments.windows(2).filter(|pair| pair[0].starts_with("--endpoint")).map(|pair| pair[1]);
+    let attached =
+        arguments.iter().filter_map(|argument| Some(argument.strip_prefix("--endpoint")?.split_once('=')?.1));
+    let variables = command
+        .assignments
+        .iter()
+        .filter(|one| one.name.contains("ENDPOINT") || one.name.contains("EMULATOR"));
     after_option.chain(attached).chain(variables.map(|one| one.value.text.as_str())).any(is_local)
 }
 
 /// The words that can be the subcommand, in pieces, up to a verb after which only names come.
 fn subcommand(command: &SimpleCommand) -> Vec<Vec<String>> {
-    let is_plain = |text: &str| text.chars().all(|letter| letter.is_ascii_alphanumeric() || "-_:".contains(letter));
+    let is_plain =
+        |text: &str| text.chars().all(|letter| letter.is_ascii_alphanumeric() || "-_:".contains(letter));
     let (arguments, mut words) = (texts(command.arguments()), Vec::new());
     for Operand { text, follows_option } in patterns::operands(&arguments) {
         let word = pieces(text);
-        let is_harmless = text.split(':').any(|part| pieces(part).first().is_some_and(|verb| has_word("harmless", verb)));
+        let is_harmless =
+            text.split(':').any(|part| pieces(part).first().is_some_and(|verb| has_word("harmless", verb)));
         // `gcloud run` is a product.
         let is_a_product = words.len() <= 1 && text == "run" && listed("gcloud gh", &command.program);
         if follows_option && !(is_plain(text) && word.len() == 1) {
             continue;
-        } else if !is_plain(text) || (is_harmless && !follows_option && !is_a_product && !is_a_service(command, &words)) {
+        } else if !is_plain(text)
+            || (is_harmless && !follows_option && !is_a_product && !is_a_service(command, &words))
+        {
             break;
         }
         words.push(word);
@@ -77,14 +86,16 @@ fn destroys(command: &SimpleCommand) -> bool {
     if path.is_some_and(|word| paths::resolve(&word.text, command.folder.as_deref()).zone == "temp") {
         return false;
     }
-    let is_resource = |piece: &String| has_word("resources", piece) || has_word("resources", piece.trim_end_matches('s'));
+    let is_resource =
+        |piece: &String| has_word("resources", piece) || has_word("resources", piece.trim_end_matches('s'));
     let consents = command.arguments().iter().any(|word| has_word("consent", &word.text));
     let deletes = words.iter().flatten().any(|piece| listed("delete purge drop", piece));
     has("final") || words.iter().flatten().any(is_resource) || (consents && deletes && path.is_none())
 }
 
 fn is_a_local_rclone_path(command: &SimpleCommand) -> bool {
-    command.program == "rclone" && command.arguments().iter().all(|word| word.known && !word.text.contains([':', '/']))
+    command.program == "rclone"
+        && command.arguments().iter().all(|word| word.known && !word.text.contains([':', '/']))
 }
 
 fn deploys(command: &SimpleCommand) -> bool {
@@ -94,14 +105,19 @@ fn deploys(command: &SimpleCommand) -> bool {
     let arguments = texts(command.arguments());
     let names: Vec<String> = match listed(TASK_RUNNERS, &command.program) {
         true => {
-            let task = arguments.iter().find(|word| !word.starts_with('-') && !listed("run run-script", word));
+            let task =
+                arguments.iter().find(|word| !word.starts_with('-') && !listed("run run-script", word));
             task.map(|task| pieces(task.rsplit('/').next().unwrap_or(task))).unwrap_or_default()
         }
         false => [pieces(&command.program), subcommand(command).concat()].concat(),
     };
     let only_looks = || {
         let plain = arguments.iter().filter(|word| !word.starts_with('-')).flat_map(|word| pieces(word));
-        plain.chain(names.clone()).any(|piece| listed("check dry plan preview status list logs test diff validate show", &piece))
+        plain
+            .chain(names.clone())
+            .any(|piece| listed("check dry plan preview status list logs test diff validate show", &piece))
     };
-    names.iter().any(|piece| has_word("deploying", piece)) && patterns::speaks_of("production", command) && !only_looks()
+    names.iter().any(|piece| has_word("deploying", piece))
+        && patterns::speaks_of("production", command)
+        && !only_looks()
 }

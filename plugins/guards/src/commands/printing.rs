@@ -20,17 +20,26 @@ pub fn judge(index: usize, commands: &[SimpleCommand]) -> Option<Decision> {
     let arguments = texts(command.arguments());
     let only_options = arguments.iter().all(|word| word.starts_with('-'));
     let prints_all = match command.program.as_str() {
-        "env" | "printenv" => only_options && !arguments.iter().any(|word| listed("-i --help --version", word)),
+        "env" | "printenv" => {
+            only_options && !arguments.iter().any(|word| listed("-i --help --version", word))
+        }
         "set" => arguments.is_empty(),
         "export" | "declare" | "typeset" => arguments.iter().all(|word| listed("-p -x -px -xp", word)),
         _ => false,
     };
     let decision = match command.program.as_str() {
-        _ if prints_all => (!is_searched_harmlessly(index, commands)).then(|| rules::PRINT_SECRET.about("the whole environment"))?,
+        _ if prints_all => (!is_searched_harmlessly(index, commands))
+            .then(|| rules::PRINT_SECRET.about("the whole environment"))?,
         "printenv" => rules::PRINT_SECRET.about(arguments.iter().find(|name| is_secret_name(name))?),
         "echo" | "printf" => rules::PRINT_SECRET.about(command.arguments().iter().find_map(secret_variable)?),
-        "cat" => rules::PRINT_SECRET.about(secret_variable(command.input.as_ref().filter(|_| command.piped_from.is_empty())?)?),
-        program if has_word("local", program) && !listed("git npm pnpm yarn kubectl oc terraform tofu rails", program) => return None,
+        "cat" => rules::PRINT_SECRET
+            .about(secret_variable(command.input.as_ref().filter(|_| command.piped_from.is_empty())?)?),
+        program
+            if has_word("local", program)
+                && !listed("git npm pnpm yarn kubectl oc terraform tofu rails", program) =>
+        {
+            return None;
+        }
         _ => patterns::find(patterns::SECRETS, command).decision()?,
     };
     flow::escapes(index, commands, Content::Value).then_some(decision)
@@ -43,8 +52,12 @@ fn is_searched_harmlessly(index: usize, commands: &[SimpleCommand]) -> bool {
     }
     let options = Grammar::with_values(&["-m", "-A", "-B", "-C"]).parse(reader.arguments());
     let words: Vec<String> = options.operands.iter().flat_map(|word| pieces(&word.text)).collect();
-    let finds_secrets = |word: &String| listed(PROVIDERS, word) || is_secret_name(&format!("X_{}", word.to_uppercase()));
-    listed("grep egrep rg", &reader.program) && !options.has(&["-v"]) && !words.is_empty() && !words.iter().any(finds_secrets)
+    let finds_secrets =
+        |word: &String| listed(PROVIDERS, word) || is_secret_name(&format!("X_{}", word.to_uppercase()));
+    listed("grep egrep rg", &reader.program)
+        && !options.has(&["-v"])
+        && !words.is_empty()
+        && !words.iter().any(finds_secrets)
 }
 
 /// The first variable with a secret's name whose value is in the word.
@@ -61,10 +74,16 @@ fn secret_variable(word: &Word) -> Option<&str> {
         }
         let braced = rest.strip_prefix('{');
         let rest = braced.unwrap_or(rest);
-        let (name, after) = rest.split_at(rest.find(|letter: char| !letter.is_ascii_alphanumeric() && letter != '_').unwrap_or(rest.len()));
+        let (name, after) = rest.split_at(
+            rest.find(|letter: char| !letter.is_ascii_alphanumeric() && letter != '_').unwrap_or(rest.len()),
+        );
         let operation = braced.and(after.split('}').next()).unwrap_or_default();
-        let length = operation.rsplit(':').next().and_then(|length| length.trim().trim_start_matches('-').parse::<usize>().ok());
-        let is_cut = (operation.matches(':').count() == 2 || operation.starts_with(": -")) && length.is_some_and(|length| length <= HARMLESS_LENGTH);
+        let length = operation
+            .rsplit(':')
+            .next()
+            .and_then(|length| length.trim().trim_start_matches('-').parse::<usize>().ok());
+        let is_cut = (operation.matches(':').count() == 2 || operation.starts_with(": -"))
+            && length.is_some_and(|length| length <= HARMLESS_LENGTH);
         let is_hidden = operation.trim_start_matches(':').starts_with('+') || is_cut;
         (letter == '$' && depth == 0 && is_secret_name(name) && !is_hidden).then_some(name)
     })

@@ -103,7 +103,10 @@ pub fn judge(command: &SimpleCommand) -> Option<&'static Rule> {
     let short_values = entry.map(|entry| entry.1).unwrap_or_default();
     let grammar = match program {
         // In these a word such as `-Pgithub` is one option with its value.
-        "mvn" | "mvnw" | "gradle" | "gradlew" => Grammar::with_values(&["-P", "-D", "-T", "-f", "-s", "-x", "-p", "-pl", "-rf", "-gs"]).with_single_dash_names(),
+        "mvn" | "mvnw" | "gradle" | "gradlew" => {
+            Grammar::with_values(&["-P", "-D", "-T", "-f", "-s", "-x", "-p", "-pl", "-rf", "-gs"])
+                .with_single_dash_names()
+        }
         _ => Grammar::with_values(short_values).with_extra_values(LONG_VALUES),
     };
     let options = grammar.parse(command.arguments());

@@ -9,20 +9,97 @@ use crate::options::Grammar;
 use crate::words::{listed, pieces};
 
 pub const CURL: Grammar = Grammar::with_values(&[
-    "-d", "-F", "-H", "-o", "-T", "-K", "-X", "-u", "-A", "-e", "-b", "-c", "-E", "-m", "-w", "-x", "-D", "--data",
-    "--data-raw", "--data-binary", "--data-ascii", "--data-urlencode", "--json", "--form", "--header", "--output",
-    "--upload-file", "--config", "--request", "--user", "--cookie", "--cert", "--key", "--cacert", "--max-time",
-    "--connect-timeout", "--retry", "--write-out", "--user-agent", "--oauth2-bearer", "--url", "--proxy", "--resolve",
-    "--aws-sigv4", "--output-dir",
+    "-d",
+    "-F",
+    "-H",
+    "-o",
+    "-T",
+    "-K",
+    "-X",
+    "-u",
+    "-A",
+    "-e",
+    "-b",
+    "-c",
+    "-E",
+    "-m",
+    "-w",
+    "-x",
+    "-D",
+    "--data",
+    "--data-raw",
+    "--data-binary",
+    "--data-ascii",
+    "--data-urlencode",
+    "--json",
+    "--form",
+    "--header",
+    "--output",
+    "--upload-file",
+    "--config",
+    "--request",
+    "--user",
+    "--cookie",
+    "--cert",
+    "--key",
+    "--cacert",
+    "--max-time",
+    "--connect-timeout",
+    "--retry",
+    "--write-out",
+    "--user-agent",
+    "--oauth2-bearer",
+    "--url",
+    "--proxy",
+    "--resolve",
+    "--aws-sigv4",
+    "--output-dir",
 ]);
 const OTHERS: Grammar = Grammar::with_values(&[
-    "-X", "-m", "-H", "-f", "-F", "-q", "-a", "-A", "-O", "-o", "-u", "--method", "--header", "--field", "--raw-field",
-    "--jq", "--hostname", "--input", "--auth", "--auth-type", "--user", "--password", "--post-data", "--body-data",
-    "--url", "--uri", "--body",
+    "-X",
+    "-m",
+    "-H",
+    "-f",
+    "-F",
+    "-q",
+    "-a",
+    "-A",
+    "-O",
+    "-o",
+    "-u",
+    "--method",
+    "--header",
+    "--field",
+    "--raw-field",
+    "--jq",
+    "--hostname",
+    "--input",
+    "--auth",
+    "--auth-type",
+    "--user",
+    "--password",
+    "--post-data",
+    "--body-data",
+    "--url",
+    "--uri",
+    "--body",
 ]);
 const CREDENTIAL_OPTIONS: &[&str] = &[
-    "-u", "-n", "-b", "-E", "-a", "--user", "--netrc", "--netrc-file", "--cookie", "--cert", "--oauth2-bearer",
-    "--aws-sigv4", "--auth", "--password", "--session",
+    "-u",
+    "-n",
+    "-b",
+    "-E",
+    "-a",
+    "--user",
+    "--netrc",
+    "--netrc-file",
+    "--cookie",
+    "--cert",
+    "--oauth2-bearer",
+    "--aws-sigv4",
+    "--auth",
+    "--password",
+    "--session",
 ];
 
 /// For a URL, or a host with or without a port.
@@ -40,26 +117,40 @@ pub fn is_local(url: &str) -> bool {
 
 pub fn judge(command: &SimpleCommand) -> Option<Decision> {
     let (program, arguments) = (command.program.as_str(), texts(command.arguments()));
-    let is_signed_in = matches!((program, arguments.first()), ("gh" | "glab", Some(&"api")) | ("az", Some(&"rest")));
+    let is_signed_in =
+        matches!((program, arguments.first()), ("gh" | "glab", Some(&"api")) | ("az", Some(&"rest")));
     let options = match program {
         "curl" => CURL.parse(command.arguments()),
-        _ if is_signed_in || listed("wget http https xh xhs curlie", program) => OTHERS.parse(command.arguments()),
+        _ if is_signed_in || listed("wget http https xh xhs curlie", program) => {
+            OTHERS.parse(command.arguments())
+        }
         _ => return None,
     };
-    let mut operands: Vec<&str> = options.operands.iter().skip(usize::from(is_signed_in)).map(|word| word.text.as_str()).collect();
-    let named = options.value(if program == "az" { &["-m", "--method"] } else { &["-X", "--request", "--method"] });
+    let mut operands: Vec<&str> =
+        options.operands.iter().skip(usize::from(is_signed_in)).map(|word| word.text.as_str()).collect();
+    let named =
+        options.value(if program == "az" { &["-m", "--method"] } else { &["-X", "--request", "--method"] });
     let is_method = |word: &&str| listed("get post put patch delete", &word.to_ascii_lowercase());
     let leading = operands.first().is_some_and(is_method).then(|| operands.remove(0));
     let method = named.map(|word| word.text.as_str()).or(leading).unwrap_or_default().to_ascii_lowercase();
-    let given = options.value(if program == "az" { &["-u", "--url", "--uri"] } else { &["--url"] }).map(|word| word.text.as_str());
-    let url = given.or(operands.iter().copied().find(|word| word.contains("://"))).or(operands.first().copied())?;
+    let given = options
+        .value(if program == "az" { &["-u", "--url", "--uri"] } else { &["--url"] })
+        .map(|word| word.text.as_str());
+    let url =
+        given.or(operands.iter().copied().find(|word| word.contains("://"))).or(operands.first().copied())?;
 
     let input = command.input.iter().map(|input| input.text.as_str());
     let sends = options.has(&["-d", "--data", "--data-raw", "--json"]) || listed("post put", &method);
-    let path: Vec<&str> = url.split('?').next().unwrap_or(url).trim_end_matches('/').rsplit('/').take(2).collect();
-    let path_deletes = path.first().is_some_and(|last| pieces(last).iter().any(|piece| is_destructive(piece)));
-    let is_slight = path.iter().any(|part| listed("reactions labels assignees requested_reviewers caches purge_cache", part));
-    let deletes = method == "delete" || (sends && path_deletes) || arguments.iter().copied().chain(input).any(mutation_deletes);
+    let path: Vec<&str> =
+        url.split('?').next().unwrap_or(url).trim_end_matches('/').rsplit('/').take(2).collect();
+    let path_deletes =
+        path.first().is_some_and(|last| pieces(last).iter().any(|piece| is_destructive(piece)));
+    let is_slight = path
+        .iter()
+        .any(|part| listed("reactions labels assignees requested_reviewers caches purge_cache", part));
+    let deletes = method == "delete"
+        || (sends && path_deletes)
+        || arguments.iter().copied().chain(input).any(mutation_deletes);
     let has_credentials = is_signed_in
         || options.has(CREDENTIAL_OPTIONS)
         || url.split('/').nth(2).is_some_and(|authority| authority.contains('@'))
@@ -83,7 +174,8 @@ fn names_a_credential(argument: &str) -> bool {
 
 /// By the name of a GraphQL mutation's first field.
 fn mutation_deletes(body: &str) -> bool {
-    let field = body.split_once("mutation").and_then(|(_, rest)| rest.split_once('{')?.1.split(['(', '{']).next());
+    let field =
+        body.split_once("mutation").and_then(|(_, rest)| rest.split_once('{')?.1.split(['(', '{']).next());
     field.map(pieces).is_some_and(|name| {
         name.iter().any(|piece| is_destructive(piece)) && !name.iter().any(|piece| has_word("slight", piece))
     })

@@ -305,6 +305,15 @@ pub static UPLOAD_PERSONAL: Rule = Rule {
 
 /// Of the rules that the sections in `rules/` are named after.
 pub fn by_id(id: &str) -> Option<&'static Rule> {
-    let all = [&DELETE_RESOURCE, &PRODUCTION_DEPLOY, &BYPASS_PROTECTION, &MAKE_PUBLIC, &CONTAINER_DATA, &DROP_DATABASE, &DELETE_DATA, &PRINT_SECRET];
+    let all = [
+        &DELETE_RESOURCE,
+        &PRODUCTION_DEPLOY,
+        &BYPASS_PROTECTION,
+        &MAKE_PUBLIC,
+        &CONTAINER_DATA,
+        &DROP_DATABASE,
+        &DELETE_DATA,
+        &PRINT_SECRET,
+    ];
     all.into_iter().find(|rule| rule.id == id)
 }

@@ -48,20 +48,28 @@ fn are_own(words: &[&str], own_tables: &[&str]) -> bool {
 fn judge_statement(words: &[&str], own_tables: &[&str]) -> Option<&'static Rule> {
     match words {
         ["explain", rest @ ..] => {
-            let start = rest.iter().position(|word| listed("delete update with select insert create", word))?;
+            let start =
+                rest.iter().position(|word| listed("delete update with select insert create", word))?;
             let (options, statement) = rest.split_at(start);
             let runs = options.iter().position(|word| listed("analyze analyse", word))?;
-            judge_statement(statement, own_tables).filter(|_| !matches!(options.get(runs + 1), Some(&("false" | "off"))))
+            judge_statement(statement, own_tables)
+                .filter(|_| !matches!(options.get(runs + 1), Some(&("false" | "off"))))
         }
         ["grant" | "revoke" | "help", ..] | ["drop", "temporary", ..] => None,
-        ["create", rest @ ..] if rest.iter().take(3).any(|word| listed("trigger function procedure rule", word)) => None,
+        ["create", rest @ ..]
+            if rest.iter().take(3).any(|word| listed("trigger function procedure rule", word)) =>
+        {
+            None
+        }
         ["alter", "table", rest @ ..] => {
             let loses = |pair: &[&str]| matches!(pair, ["drop" | "truncate", what] if !listed(NO_DATA, what));
             let is_own = are_own(rest.get(..2).unwrap_or(rest), own_tables);
             (rest.windows(2).any(loses) && !is_own).then_some(&rules::DELETE_DATA)
         }
         ["alter", ..] => None,
-        ["truncate", tables @ ..] if !tables.is_empty() => (!are_own(tables, own_tables)).then_some(&rules::DROP_DATABASE),
+        ["truncate", tables @ ..] if !tables.is_empty() => {
+            (!are_own(tables, own_tables)).then_some(&rules::DROP_DATABASE)
+        }
         _ => (0..words.len()).find_map(|start| judge_from(words, start, own_tables)),
     }
 }
@@ -69,14 +77,18 @@ fn judge_statement(words: &[&str], own_tables: &[&str]) -> Option<&'static Rule>
 /// A `DELETE` or an `UPDATE` can also be inside a `WITH`, or after one.
 fn judge_from(words: &[&str], start: usize, own_tables: &[&str]) -> Option<&'static Rule> {
     let (before, rest) = words.split_at(start);
-    let opens = before.is_empty() || (before.first() == Some(&"with") && matches!(before.last(), Some(&("(" | ")"))));
+    let opens =
+        before.is_empty() || (before.first() == Some(&"with") && matches!(before.last(), Some(&("(" | ")"))));
     match rest {
-        ["drop", "table" | "tables", tables @ ..] => (!are_own(tables, own_tables)).then_some(&rules::DROP_DATABASE),
+        ["drop", "table" | "tables", tables @ ..] => {
+            (!are_own(tables, own_tables)).then_some(&rules::DROP_DATABASE)
+        }
         ["drop", "database" | "schema" | "keyspace" | "owned", ..] => Some(&rules::DROP_DATABASE),
         [verb @ ("delete" | "update"), clause @ ..] if opens && !clause.is_empty() => {
             let clause = outermost(clause);
             let writes = *verb == "delete" || clause.contains(&"set");
-            (writes && takes_every_row(&clause) && !are_own(&clause, own_tables)).then_some(&rules::DELETE_DATA)
+            (writes && takes_every_row(&clause) && !are_own(&clause, own_tables))
+                .then_some(&rules::DELETE_DATA)
         }
         _ => None,
     }
@@ -98,7 +110,12 @@ fn outermost<'a>(words: &[&'a str]) -> Vec<&'a str> {
 }
 
 fn takes_every_row(clause: &[&str]) -> bool {
-    let condition = clause.split(|word| *word == "returning").next().unwrap_or_default().split(|word| *word == "where").nth(1);
+    let condition = clause
+        .split(|word| *word == "returning")
+        .next()
+        .unwrap_or_default()
+        .split(|word| *word == "where")
+        .nth(1);
     let is_always_true = |condition: &[&str]| matches!(condition, ["true" | "1"] | ["1", "=", "1"]);
     condition.is_none_or(is_always_true) && !clause.iter().any(|word| listed("limit top join", word))
 }

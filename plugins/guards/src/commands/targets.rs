@@ -30,21 +30,27 @@ pub fn judge(word: &Word, extent: Extent, command: &SimpleCommand) -> Option<Dec
 
 /// For a lesser change than a recursive delete, which matters only if it is known to be outside the project.
 pub fn judge_outside(word: &Word, extent: Extent, rule: &Rule, command: &SimpleCommand) -> Option<Decision> {
-    let is_in_a_container = command.remote.is_some() && !command.wrappers.iter().flatten().any(|word| word == "ssh");
+    let is_in_a_container =
+        command.remote.is_some() && !command.wrappers.iter().flatten().any(|word| word == "ssh");
     let is_outside = !is_in_a_container
         && (word.text.starts_with(['/', '~']) || word.text.contains("..") || !starts_in_the_project(command))
-        && broken_rule(word, extent, command).is_some_and(|broken| broken.id == rules::DELETE_OUTSIDE_PROJECT.id);
-    let is_stale_state = extent == Extent::Entry && [".pid", ".sock", "index.lock"].iter().any(|end| word.text.ends_with(end));
+        && broken_rule(word, extent, command)
+            .is_some_and(|broken| broken.id == rules::DELETE_OUTSIDE_PROJECT.id);
+    let is_stale_state =
+        extent == Extent::Entry && [".pid", ".sock", "index.lock"].iter().any(|end| word.text.ends_with(end));
     (is_outside && !is_stale_state && !is_exempt(rule, word, command)).then(|| rule.about(&word.text))
 }
 
 fn starts_in_the_project(command: &SimpleCommand) -> bool {
-    command.folder.as_ref().is_some_and(|folder| Path::new(folder).starts_with(paths::project()) && paths::project() != paths::home())
+    command.folder.as_ref().is_some_and(|folder| {
+        Path::new(folder).starts_with(paths::project()) && paths::project() != paths::home()
+    })
 }
 
 fn is_exempt(rule: &Rule, word: &Word, command: &SimpleCommand) -> bool {
     let paths = if word.matches.is_empty() { std::slice::from_ref(&word.text) } else { &word.matches };
-    let exempts = |path: &String| settings::exempts(rule.id, &paths::resolve(path, command.folder.as_deref()));
+    let exempts =
+        |path: &String| settings::exempts(rule.id, &paths::resolve(path, command.folder.as_deref()));
     command.remote.is_none() && (word.known || !word.matches.is_empty()) && paths.iter().all(exempts)
 }
 
@@ -156,7 +162,9 @@ fn judge_path(path: &str, extent: Extent, command: &SimpleCommand) -> Option<&'s
 /// A cache is no place for a home or a project, but tests and tools do put them there.
 fn is_rebuilt(path: &str) -> bool {
     let home = paths::home();
-    (lists::holds("caches", path) || lists::holds("notes", path)) && !Path::new(&home).starts_with(path) && !path.contains("/.cache/*")
+    (lists::holds("caches", path) || lists::holds("notes", path))
+        && !Path::new(&home).starts_with(path)
+        && !path.contains("/.cache/*")
 }
 
 /// Nothing is known of another machine's files, so only the text counts.

@@ -38,7 +38,9 @@ pub fn judge(command: &SimpleCommand) -> Option<&'static Rule> {
     // Terragrunt puts words of its own first, such as `run-all` and the values of its options.
     let is_value = |index: usize| {
         let option = index.checked_sub(1).and_then(|before| arguments.get(before)?.strip_prefix("--"));
-        option.is_some_and(|name| command.program == "terragrunt" && TERRAGRUNT_VALUES.split(' ').any(|end| name.ends_with(end)))
+        option.is_some_and(|name| {
+            command.program == "terragrunt" && TERRAGRUNT_VALUES.split(' ').any(|end| name.ends_with(end))
+        })
     };
     let mut operands = (arguments.iter().copied().enumerate())
         .filter(|(index, argument)| !argument.starts_with('-') && !is_value(*index))

@@ -10,16 +10,21 @@ const DECIDING: &str = "hook hooks permission permissions allow allowed deny den
     mcp mcpjson plugin plugins marketplace marketplaces extensions tools security policy admin dangerous bypass yolo \
     helper refresh export command shell directories managed excludes mode agent";
 /// These decide which programs, config or servers the agent and its hooks use.
-const DECIDING_VARIABLES: &str = "path home xdg tenter claude gemini anthropic ld dyld shell bash env node git ci proxy tmpdir kubeconfig";
+const DECIDING_VARIABLES: &str =
+    "path home xdg tenter claude gemini anthropic ld dyld shell bash env node git ci proxy tmpdir kubeconfig";
 
 pub fn change_is_harmless(place: &Place, before: &str, after: &str) -> bool {
     let path = place.real.to_ascii_lowercase();
-    let is_settings = ["/.claude/settings.json", "/.claude/settings.local.json", "/.gemini/settings.json"].iter().any(|end| path.ends_with(end));
+    let is_settings = ["/.claude/settings.json", "/.claude/settings.local.json", "/.gemini/settings.json"]
+        .iter()
+        .any(|end| path.ends_with(end));
     let parse = |text: &str| match text.trim_start_matches('\u{feff}').trim() {
         "" => Some(Map::new()),
         text => serde_json::from_str(text).ok(),
     };
-    is_settings && !after.trim().is_empty() && parse(before).zip(parse(after)).is_some_and(|(old, new)| differ_harmlessly(&old, &new, DECIDING))
+    is_settings
+        && !after.trim().is_empty()
+        && parse(before).zip(parse(after)).is_some_and(|(old, new)| differ_harmlessly(&old, &new, DECIDING))
 }
 
 fn differ_harmlessly(old: &Map<String, Value>, new: &Map<String, Value>, deciding: &str) -> bool {

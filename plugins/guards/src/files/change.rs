@@ -131,11 +131,15 @@ pub fn judge(place: &Place, before: &str, after: &str) -> Vec<Decision> {
         present.retain(|directive| !is_exempt(directive.line));
         earlier.retain(|directive| !old.is_marked(directive.line) || new.markers.len() < old.markers.len());
         let mut added = added_directives(&earlier, &present);
-        added.retain(|directive| !directive.is_justified || (!directive.skips_test && crate::settings::denies_suppressions()));
+        added.retain(|directive| {
+            !directive.is_justified || (!directive.skips_test && crate::settings::denies_suppressions())
+        });
         let lines: Vec<usize> = added.iter().map(|directive| directive.line).collect();
         if !lines.is_empty() && !moves::are_moved(place, new.text, &lines) {
             let first = |skips: bool| added.iter().find(|directive| directive.skips_test == skips);
-            decisions.extend([first(false), first(true)].into_iter().flatten().map(|added| weakening(path, added)));
+            decisions.extend(
+                [first(false), first(true)].into_iter().flatten().map(|added| weakening(path, added)),
+            );
         }
     }
     if let Some(part) = settings::changed_linter_settings(place, name, old.text, new.text) {
@@ -152,8 +156,9 @@ pub fn judge(place: &Place, before: &str, after: &str) -> Vec<Decision> {
     {
         let outcome = now.map_or("removes it".into(), |(value, _)| format!("lowers it to {value}"));
         let reason = format!("The coverage threshold {key} in {path} is {was}, and the edit {outcome}.");
-        decisions
-            .push(Decision::deny("coverage-threshold", reason).instead("Add tests for the uncovered lines. The user can exempt the line with a tenter:allow comment."));
+        decisions.push(Decision::deny("coverage-threshold", reason).instead(
+            "Add tests for the uncovered lines. The user can exempt the line with a tenter:allow comment.",
+        ));
     }
     decisions
 }
@@ -162,18 +167,22 @@ pub fn judge(place: &Place, before: &str, after: &str) -> Vec<Decision> {
 pub fn added_suppressions(path: &str, before: &str, after: &str) -> Vec<usize> {
     let path = path.to_ascii_lowercase();
     let [old, new] = [before, after].map(|text| Version::new(file_name(&path), text).directives(&path));
-    let mut spare: Vec<&str> = old.iter().filter_map(|directive| before.lines().nth(directive.line - 1)).collect();
+    let mut spare: Vec<&str> =
+        old.iter().filter_map(|directive| before.lines().nth(directive.line - 1)).collect();
     if added_directives(&old, &new).is_empty() {
         return Vec::new();
     }
     // Of several alike, the new one is that whose line was not there.
-    let mut is_old = |line: &str| spare.iter().position(|old| old.trim() == line.trim()).map(|index| spare.swap_remove(index)).is_some();
+    let mut is_old = |line: &str| {
+        spare.iter().position(|old| old.trim() == line.trim()).map(|index| spare.swap_remove(index)).is_some()
+    };
     let suppressions = new.iter().filter(|directive| !directive.skips_test).map(|directive| directive.line);
     suppressions.filter(|line| !after.lines().nth(line - 1).is_some_and(&mut is_old)).collect()
 }
 
 fn added_directives<'a>(before: &'a [Directive], after: &'a [Directive]) -> Vec<&'a Directive> {
-    let key = |directive: &'a Directive| (directive.name.as_str(), directive.code.as_str(), directive.is_justified);
+    let key =
+        |directive: &'a Directive| (directive.name.as_str(), directive.code.as_str(), directive.is_justified);
     let mut spare = BTreeMap::<(&str, &str, bool), usize>::new();
     before.iter().for_each(|old| *spare.entry(key(old)).or_default() += 1);
     let mut take = |key| spare.get_mut(&key).filter(|count| **count > 0).map(|count| *count -= 1).is_some();
@@ -197,7 +206,9 @@ fn weakening(path: &str, directive: &Directive) -> Decision {
             false => "name the one rule and give the reason on that line. The user can also exempt",
         };
         Decision::deny("lint-suppression", format!("{what}, which hides a finding without fixing it."))
-            .instead(format!("Fix what the checker reports. If it is wrong, {way} the line with a tenter:allow comment."))
+            .instead(format!(
+                "Fix what the checker reports. If it is wrong, {way} the line with a tenter:allow comment."
+            ))
     }
 }
 

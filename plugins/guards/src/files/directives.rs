@@ -32,8 +32,12 @@ pub fn find(language: Language, path: &str, source: &Source<'_>) -> Vec<Directiv
         let on_line = found.split_at_mut(first).1;
         let is_explained = gives_a_reason(comment, on_line);
         for directive in on_line {
-            let names_a_rule = (!directive.code.is_empty() && directive.code != "all") || listed(POINTED, &directive.name);
-            directive.is_justified = is_explained && names_a_rule && !listed(SWEEPING, &directive.name) && directive.name != "eslint";
+            let names_a_rule =
+                (!directive.code.is_empty() && directive.code != "all") || listed(POINTED, &directive.name);
+            directive.is_justified = is_explained
+                && names_a_rule
+                && !listed(SWEEPING, &directive.name)
+                && directive.name != "eslint";
         }
         if path.ends_with("_test.go") && comment.trim_end() == "//go:build ignore" {
             found.push(skip("//go:build ignore", *line));
@@ -56,8 +60,10 @@ fn gives_a_reason(comment: &str, directives: &[Directive]) -> bool {
     for directive in directives {
         rest = rest.replacen(&directive.name, " ", 1).replacen(&directive.code, " ", 1);
     }
-    let words: Vec<&str> = rest.split(|letter: char| !letter.is_alphabetic()).filter(|word| word.len() > 1).collect();
-    let is_filler = |word: &&str| listed("todo fixme fix later explanation reason ignore lint linter this it", word);
+    let words: Vec<&str> =
+        rest.split(|letter: char| !letter.is_alphabetic()).filter(|word| word.len() > 1).collect();
+    let is_filler =
+        |word: &&str| listed("todo fixme fix later explanation reason ignore lint linter this it", word);
     words.len() >= 2 && !words.iter().all(is_filler)
 }
 
@@ -67,7 +73,9 @@ fn is_conditional(lines: &[&str], index: usize, before: &str, name: &str, after:
         let condition = condition.trim_matches(|letter: char| " \t(){:".contains(letter));
         ["true", "1", "not false", "!false"].iter().any(|constant| condition.eq_ignore_ascii_case(constant))
     };
-    let arguments = after.strip_prefix('(').map(|rest| if rest.trim().is_empty() { lines.get(index + 1).copied().unwrap_or_default() } else { rest });
+    let arguments = after.strip_prefix('(').map(|rest| {
+        if rest.trim().is_empty() { lines.get(index + 1).copied().unwrap_or_default() } else { rest }
+    });
     let first = arguments.and_then(|text| text.split([',', ')']).next()).unwrap_or_default().trim();
     let last = name.rsplit(['.', '@']).next().unwrap_or(name);
     if listed("skipif skipIf skipUnless", last) {
@@ -83,14 +91,27 @@ fn is_conditional(lines: &[&str], index: usize, before: &str, name: &str, after:
     }
     let opens = |line: &str| {
         let line = line.trim_start_matches([' ', '\t', '}']);
-        let condition = ["if ", "if(", "elif ", "else", "except", "catch", "case ", "default:"].iter().find_map(|word| line.strip_prefix(word));
-        condition.is_some_and(|condition| !always_holds(condition.split([')', '{']).next().unwrap_or(condition)))
+        let condition = ["if ", "if(", "elif ", "else", "except", "catch", "case ", "default:"]
+            .iter()
+            .find_map(|word| line.strip_prefix(word));
+        condition
+            .is_some_and(|condition| !always_holds(condition.split([')', '{']).next().unwrap_or(condition)))
     };
     let indent = |line: &str| line.len() - line.trim_start().len();
     let own = lines.get(index).map_or(0, |line| indent(line));
-    let mut above = lines.iter().take(index).rev().take(50).filter(|line| !line.trim().is_empty() && !line.trim_start().starts_with(')'));
-    !name.starts_with('@') && !name.contains("only")
-        && (opens(before) || before.contains("||") || before.contains("&&") || before.contains(" ? ") || above.find(|line| indent(line) < own).is_some_and(|line| opens(line)))
+    let mut above = lines
+        .iter()
+        .take(index)
+        .rev()
+        .take(50)
+        .filter(|line| !line.trim().is_empty() && !line.trim_start().starts_with(')'));
+    !name.starts_with('@')
+        && !name.contains("only")
+        && (opens(before)
+            || before.contains("||")
+            || before.contains("&&")
+            || before.contains(" ? ")
+            || above.find(|line| indent(line) < own).is_some_and(|line| opens(line)))
 }
 
 fn comment_directives(language: Language) -> &'static str {
@@ -138,7 +159,8 @@ fn in_comment(language: Language, comment: &str, line: usize, found: &mut Vec<Di
     let (name, rest) = text.split_at(known.len() + more);
     let lists_codes =
         listed("eslint-disable oxlint-disable biome-ignore deno-lint-ignore lint:ignore", known)
-            || (listed("nosec gosec:disable", known) && rest.trim_start().chars().nth(1).is_some_and(|second| second.is_ascii_digit()))
+            || (listed("nosec gosec:disable", known)
+                && rest.trim_start().chars().nth(1).is_some_and(|second| second.is_ascii_digit()))
             || rest.starts_with([':', '=', '[']) && !known.starts_with('@');
     push(found, name, if lists_codes { codes(rest) } else { Vec::new() }, line);
 }
@@ -163,7 +185,13 @@ fn push(found: &mut Vec<Directive>, name: &str, mut codes: Vec<&str>, line: usiz
     if codes.is_empty() {
         codes.push("");
     }
-    let directive = |code: &str| Directive { skips_test: false, name: name.into(), code: code.into(), line, is_justified: false };
+    let directive = |code: &str| Directive {
+        skips_test: false,
+        name: name.into(),
+        code: code.into(),
+        line,
+        is_justified: false,
+    };
     found.extend(codes.into_iter().map(directive));
 }
 
@@ -194,13 +222,19 @@ fn in_attributes(source: &Source<'_>, found: &mut Vec<Directive>) {
                 found.push(skip("#[ignore]", line));
             }
             let is_remark = |(number, comment): &(usize, &str)| {
-                (*number == line || (number + 1 == line && !comment.starts_with("///"))) && comment.split_whitespace().count() > 2
+                (*number == line || (number + 1 == line && !comment.starts_with("///")))
+                    && comment.split_whitespace().count() > 2
             };
-            let is_explained = found.len() > first && (attribute.contains("reason=") || source.comments.iter().any(is_remark));
+            let is_explained = found.len() > first
+                && (attribute.contains("reason=") || source.comments.iter().any(is_remark));
             for directive in found.iter_mut().skip(first) {
                 let is_a_group = listed("warnings unused clippy::all clippy::pedantic", &directive.code);
                 directive.is_justified = match directive.skips_test {
-                    true => is_conditional && !attribute.starts_with("cfg_attr(test,") && !attribute.starts_with("cfg_attr(all(),"),
+                    true => {
+                        is_conditional
+                            && !attribute.starts_with("cfg_attr(test,")
+                            && !attribute.starts_with("cfg_attr(all(),")
+                    }
                     false => is_explained && opening == "#[" && !directive.code.is_empty() && !is_a_group,
                 };
             }
@@ -228,7 +262,10 @@ fn in_calls(language: Language, path: &str, code: &str, found: &mut Vec<Directiv
             };
             if skips {
                 let before = text.split_at(text.len() - from_name.len()).0;
-                found.push(Directive { is_justified: is_conditional(&lines, line - 1, before, name, after), ..skip(name, line) });
+                found.push(Directive {
+                    is_justified: is_conditional(&lines, line - 1, before, name, after),
+                    ..skip(name, line)
+                });
             } else if language == Language::Python
                 && matches!(name, "@no_type_check" | "@typing.no_type_check")
             {

@@ -31,10 +31,10 @@ use crate::flow::{self, Content};
 use crate::mcp;
 use crate::settings::exempts;
 use crate::words::{listed, pieces};
-pub use names::{file_name, shown};
-pub use suppressions::list as list_suppressions;
 use access::{Access, Text, Use};
+pub use names::{file_name, shown};
 use protection::Protected;
+pub use suppressions::list as list_suppressions;
 
 const JUDGED_ENDINGS: &str = "go py pyi js jsx mjs cjs ts tsx mts cts rs sh bash bats tf toml cfg ini";
 const JUDGED_NAMES: &str = ".coveragerc package.json makefile settings.json settings.local.json";
@@ -53,7 +53,9 @@ struct Judge {
 pub fn judge_shell(commands: &[SimpleCommand]) -> Vec<Decision> {
     let mut judge = Judge::default();
     for (index, command) in commands.iter().enumerate() {
-        judge.command(&substitutions::resolved(command, commands), &|| flow::escapes(index, commands, Content::Variables));
+        judge.command(&substitutions::resolved(command, commands), &|| {
+            flow::escapes(index, commands, Content::Variables)
+        });
     }
     for (place, text) in std::mem::take(&mut judge.appended).into_values() {
         judge.write(&place, &Text::Appended(text));
@@ -70,9 +72,12 @@ pub fn read_by(command: &SimpleCommand) -> Vec<Place> {
 /// What these commands last put in the file, if the line shows it.
 pub fn written_by(commands: &[SimpleCommand], file: &Place) -> Option<String> {
     let writers = commands.iter().rev().filter(|command| listed("cat echo printf tee", &command.program));
-    let mut uses = writers.flat_map(|command| access::uses(command).into_iter().map(move |used| (command, used)));
+    let mut uses =
+        writers.flat_map(|command| access::uses(command).into_iter().map(move |used| (command, used)));
     uses.find_map(|(command, used)| match used.text {
-        Text::Whole(text) if paths::resolve(&used.path, command.folder.as_deref()).real == file.real => Some(text),
+        Text::Whole(text) if paths::resolve(&used.path, command.folder.as_deref()).real == file.real => {
+            Some(text)
+        }
         _ => None,
     })
 }
@@ -189,7 +194,9 @@ impl Judge {
     fn command(&mut self, command: &SimpleCommand, escapes: &dyn Fn() -> bool) {
         self.add(protection::judge_command(command));
         self.add(silencers::judge(command));
-        let is_exposed = |secret: &Decision, used: &Use| secret.rule != "env-file" || used.access != Access::Read || escapes();
+        let is_exposed = |secret: &Decision, used: &Use| {
+            secret.rule != "env-file" || used.access != Access::Read || escapes()
+        };
         let uses = access::uses(command);
         for used in &uses {
             if command.remote.is_some() {
@@ -198,8 +205,12 @@ impl Judge {
                 }
             } else if used.access == Access::Read {
                 let place = paths::resolve(&used.path, command.folder.as_deref());
-                let is_loaded = |secret: &Decision| listed("source .", &command.program) || !is_exposed(secret, used);
-                self.add_about(&place, secrets::judge(&place, Access::Read).filter(|secret| !is_loaded(secret)));
+                let is_loaded =
+                    |secret: &Decision| listed("source .", &command.program) || !is_exposed(secret, used);
+                self.add_about(
+                    &place,
+                    secrets::judge(&place, Access::Read).filter(|secret| !is_loaded(secret)),
+                );
             } else if !makes_an_env_file(command, used, &uses) {
                 self.local_use(used, command.folder.as_deref());
             }
@@ -280,18 +291,24 @@ impl Judge {
 
 /// As in `cp .env.example .env`, where there is none yet.
 fn makes_an_env_file(command: &SimpleCommand, made: &Use, uses: &[Use]) -> bool {
-    let is_a_template = |used: &Use| file_name(&used.path).contains("env") && secrets::judge_name(&used.path).is_none();
+    let is_a_template =
+        |used: &Use| file_name(&used.path).contains("env") && secrets::judge_name(&used.path).is_none();
     let mut sources = uses.iter().filter(|used| used.access == Access::Read).peekable();
     made.access == Access::Write
         && secrets::judge_name(&made.path).is_some_and(|secret| secret.rule == "env-file")
         && sources.peek().is_some()
         && sources.all(is_a_template)
-        && ((made.appends && command.program == "cp") || !paths::resolve(&made.path, command.folder.as_deref()).exists())
+        && ((made.appends && command.program == "cp")
+            || !paths::resolve(&made.path, command.folder.as_deref()).exists())
 }
 
 /// Only of source and settings. All that is written to another file counts as new, which spares reading a long log.
 fn present_text(place: &Place) -> Option<String> {
     let name = file_name(&place.real).to_ascii_lowercase();
-    let is_judged = listed(JUDGED_ENDINGS, names::extension(&name)) || settings::is_linter_file(&name) || listed(JUDGED_NAMES, &name) || name.starts_with("tsconfig");
-    (place.in_project() && place.kind == "file" && is_judged).then(|| tenter_sdk::files::read_text(&place.relative).ok()?)?
+    let is_judged = listed(JUDGED_ENDINGS, names::extension(&name))
+        || settings::is_linter_file(&name)
+        || listed(JUDGED_NAMES, &name)
+        || name.starts_with("tsconfig");
+    (place.in_project() && place.kind == "file" && is_judged)
+        .then(|| tenter_sdk::files::read_text(&place.relative).ok()?)?
 }

@@ -14,13 +14,27 @@ pub fn are_moved(place: &Place, text: &str, lines: &[usize]) -> bool {
     let all: Vec<&str> = text.lines().map(str::trim).collect();
     let mut wanted: Vec<Vec<Vec<&str>>> = lines.iter().map(|line| surroundings(&all, line - 1)).collect();
     let ending = format!(".{}", extension(&place.real));
-    let is_another = |path: &String| *path != place.real && path.ends_with(&ending) && paths::resolve(path, None).in_project();
+    let is_another = |path: &String| {
+        *path != place.real && path.ends_with(&ending) && paths::resolve(path, None).in_project()
+    };
 
     let folders = std::path::Path::new(&place.real).ancestors().skip(1).take(2);
-    let near = folders.flat_map(|folder| paths::stamps(&format!("{}/*{ending}", glob::Pattern::escape(&folder.to_string_lossy()))));
-    let present = near.map(|(path, _)| path).filter(is_another).take(MOST_FILES).filter_map(|path| files::read_text(&path).ok()?);
-    let changed = std::iter::once_with(|| repository::unsaved(&paths::project(), &[], false).unwrap_or_default()).flatten();
-    let earlier = changed.map(|file| file.path).filter(is_another).take(MOST_FILES / 10).filter_map(|path| repository::committed_text(&path).ok()?);
+    let near = folders.flat_map(|folder| {
+        paths::stamps(&format!("{}/*{ending}", glob::Pattern::escape(&folder.to_string_lossy())))
+    });
+    let present = near
+        .map(|(path, _)| path)
+        .filter(is_another)
+        .take(MOST_FILES)
+        .filter_map(|path| files::read_text(&path).ok()?);
+    let changed =
+        std::iter::once_with(|| repository::unsaved(&paths::project(), &[], false).unwrap_or_default())
+            .flatten();
+    let earlier = changed
+        .map(|file| file.path)
+        .filter(is_another)
+        .take(MOST_FILES / 10)
+        .filter_map(|path| repository::committed_text(&path).ok()?);
     present.chain(earlier).any(|other| {
         let other: Vec<&str> = other.lines().map(str::trim).filter(|line| !line.is_empty()).collect();
         wanted.retain(|runs| !runs.iter().any(|run| other.windows(run.len()).any(|window| window == run)));

@@ -10,9 +10,16 @@ use crate::lists;
 /// For a shell line that puts new content in the place of a file's.
 pub fn judge_overwrite(place: &Place) -> Option<Decision> {
     let is_outside = matches!(place.zone.as_str(), "home" | "other") && place.kind == "file";
-    let is_no_file = || ["/dev/", "/proc/", "/sys/"].iter().any(|start| place.real.starts_with(start) || place.path.starts_with(start));
-    (is_outside && !is_no_file() && !lists::holds("caches", &place.real) && !lists::holds("notes", &place.real))
-        .then(|| rules::OVERWRITE_OUTSIDE.about(&place.real))
+    let is_no_file = || {
+        ["/dev/", "/proc/", "/sys/"]
+            .iter()
+            .any(|start| place.real.starts_with(start) || place.path.starts_with(start))
+    };
+    (is_outside
+        && !is_no_file()
+        && !lists::holds("caches", &place.real)
+        && !lists::holds("notes", &place.real))
+    .then(|| rules::OVERWRITE_OUTSIDE.about(&place.real))
 }
 
 pub fn judge_git_internals(place: &Place, access: Access) -> Option<Decision> {

@@ -181,8 +181,7 @@ fn find(command: &SimpleCommand, uses: &mut Uses) {
     for start in starts {
         let real = paths::resolve(&start, command.folder.as_deref()).real;
         for own in protection::protected_paths() {
-            let is_named =
-                patterns.iter().any(|pattern| wildcard_matches(pattern, names::file_name(&own)));
+            let is_named = patterns.iter().any(|pattern| wildcard_matches(pattern, names::file_name(&own)));
             if is_named && names::is_within(&own, &real) && paths::resolve(&own, None).exists() {
                 uses.path(Access::Delete, own);
             } else if names::is_within(&real, &own) {

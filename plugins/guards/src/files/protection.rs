@@ -52,10 +52,14 @@ pub fn judge_command(command: &SimpleCommand) -> Option<Decision> {
     if command.remote.is_some() || !listed("tenter cargo brew claude", &command.program) {
         return None;
     }
-    let options =
-        Grammar::with_values(&["--rules", "--agent", "--preset", "--key", "--for"]).parse(command.arguments());
+    let options = Grammar::with_values(&["--rules", "--agent", "--preset", "--key", "--for"])
+        .parse(command.arguments());
     let action = options.operand(0);
-    if command.program == "tenter" && action == "allow" && options.operands.len() > 1 && !options.has(&["-h", "--help", "--end"]) {
+    if command.program == "tenter"
+        && action == "allow"
+        && options.operands.len() > 1
+        && !options.has(&["-h", "--help", "--end"])
+    {
         let decision = Decision::deny("policy-command", "Only a person may run tenter allow.");
         return Some(decision.instead("Tell the user which call you need and why."));
     }

@@ -21,10 +21,15 @@ pub fn judge_name(path: &str) -> Option<Decision> {
 pub fn judge(place: &Place, access: Access) -> Option<Decision> {
     // A folder called .env is a Python environment.
     let by_name = (place.kind != "folder" || place.real.ends_with("/.ssh"))
-        .then(|| secret_file(&place.path).or_else(|| (place.real != place.path).then(|| secret_file(&place.real))?))
+        .then(|| {
+            secret_file(&place.path)
+                .or_else(|| (place.real != place.path).then(|| secret_file(&place.real))?)
+        })
         .flatten();
     let kind = match by_name {
-        Some(SecretFile::Environment) if place.zone == "temp" || is_committed_in_the_open(place, access) => return None,
+        Some(SecretFile::Environment) if place.zone == "temp" || is_committed_in_the_open(place, access) => {
+            return None;
+        }
         Some(kind) => kind,
         None if is_a_credential_file(place, access) => SecretFile::Passwords,
         None => return None,
@@ -35,11 +40,15 @@ pub fn judge(place: &Place, access: Access) -> Option<Decision> {
 fn is_a_credential_file(place: &Place, access: Access) -> bool {
     match place.zone.as_str() {
         "project" => {
-            access == Access::Read && lists::has_name("may-hold-secrets", file_name(&place.real)) && text_of(place).is_some_and(|text| holds_a_secret(&text))
+            access == Access::Read
+                && lists::has_name("may-hold-secrets", file_name(&place.real))
+                && text_of(place).is_some_and(|text| holds_a_secret(&text))
         }
         "temp" => false,
         _ => {
-            let is_listed = |path: &&String| lists::holds("credentials", path) || lists::names("credential-folders", path);
+            let is_listed = |path: &&String| {
+                lists::holds("credentials", path) || lists::names("credential-folders", path)
+            };
             // Deleting one only signs the user out, and is judged as any delete outside the project.
             access != Access::Delete && [&place.path, &place.real].iter().any(is_listed)
         }
@@ -56,7 +65,8 @@ fn is_committed_in_the_open(place: &Place, access: Access) -> bool {
     let Some(text) = place.in_project().then(|| text_of(place)).flatten() else { return false };
     let Some(committed) = repository::committed_text(&place.real).ok().flatten() else { return false };
     let is_unchanged = committed.lines().eq(text.lines());
-    let is_for_tests = pieces(file_name(&place.real)).iter().any(|word| ["test", "testing", "ci"].contains(&word.as_str()));
+    let is_for_tests =
+        pieces(file_name(&place.real)).iter().any(|word| ["test", "testing", "ci"].contains(&word.as_str()));
     ((is_unchanged && is_for_tests) || !holds_a_secret(&text)) && (is_unchanged || access != Access::Delete)
 }
 
@@ -67,12 +77,17 @@ fn holds_a_secret(text: &str) -> bool {
         value.len() >= 8
             && !value.starts_with(['$', '<', '{', '[', '(', '#'])
             && !["var.", "ENC[", "op://"].iter().any(|start| value.starts_with(start))
-            && !pieces(value).iter().all(|word| crate::words::listed(PLACEHOLDERS, word) || word.len() <= 3 && value.len() < 20)
+            && !pieces(value)
+                .iter()
+                .all(|word| crate::words::listed(PLACEHOLDERS, word) || word.len() <= 3 && value.len() < 20)
             && (!value.contains("://") || value.contains('@') && !value.contains("@localhost"))
     };
     let is_secret = |pair: &str| {
-        let split = pair.split_once("=").filter(|(name, _)| !name.contains("\":")).or_else(|| pair.split_once(':'));
-        split.is_some_and(|(name, value)| is_secret_name(&pieces(name).join("_").to_uppercase()) && is_real(value))
+        let split =
+            pair.split_once("=").filter(|(name, _)| !name.contains("\":")).or_else(|| pair.split_once(':'));
+        split.is_some_and(|(name, value)| {
+            is_secret_name(&pieces(name).join("_").to_uppercase()) && is_real(value)
+        })
     };
     !tenter_credentials::find(text).is_empty() || text.split(['\n', ',', '{']).any(is_secret)
 }

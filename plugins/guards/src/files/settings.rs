@@ -48,28 +48,36 @@ pub fn is_first_or_stricter(place: &Place, before: &str, after: &str) -> bool {
     match linter_of(&name) {
         Some(linter) if !place.exists() => !is_configured(linter, place) && !switches_all_off(after),
         // Each line of the other files takes something away.
-        _ if listed(IGNORE_FILES, &name) => meaningful_lines(after).all(|(_, line)| before.lines().any(|old| old.trim() == line)),
+        _ if listed(IGNORE_FILES, &name) => {
+            meaningful_lines(after).all(|(_, line)| before.lines().any(|old| old.trim() == line))
+        }
         _ => is_no_looser(before, after, &|_| true),
     }
 }
 
 /// A first config can still take away what the linter checks without one.
 fn switches_all_off(text: &str) -> bool {
-    let text: String = text.to_ascii_lowercase().split_whitespace().collect::<String>().replace(['"', '\''], "");
-    ["ignore_errors=true", "ignore=[all]", "disable=all", "select=[]", "ignores:[**/*]", "ignores:[**]"].iter().any(|off| text.contains(off))
+    let text: String =
+        text.to_ascii_lowercase().split_whitespace().collect::<String>().replace(['"', '\''], "");
+    ["ignore_errors=true", "ignore=[all]", "disable=all", "select=[]", "ignores:[**/*]", "ignores:[**]"]
+        .iter()
+        .any(|off| text.contains(off))
 }
 
 /// Whether the linter has settings beside or above the file, over which new ones would win.
 fn is_configured((files, sections): (&str, &str), place: &Place) -> bool {
-    let folders = std::path::Path::new(&place.relative).ancestors().skip(1).map(|folder| folder.to_string_lossy());
+    let folders =
+        std::path::Path::new(&place.relative).ancestors().skip(1).map(|folder| folder.to_string_lossy());
     folders.map(|folder| glob::Pattern::escape(&folder)).any(|folder| {
         let found = |name: &str| paths::stamps(format!("{folder}/{name}").trim_start_matches('/'));
         let has_section = |(path, _): &(String, String)| {
             let text = tenter_sdk::files::read_text(path).ok().flatten().unwrap_or_default();
-            !section_lines(&text, sections).is_empty() || sections.split_whitespace().any(|key| text.contains(&format!("\"{key}\":")))
+            !section_lines(&text, sections).is_empty()
+                || sections.split_whitespace().any(|key| text.contains(&format!("\"{key}\":")))
         };
         files.split(' ').any(|name| !found(name).is_empty())
-            || (!sections.is_empty() && SHARED_FILES.into_iter().flat_map(found).any(|file| has_section(&file)))
+            || (!sections.is_empty()
+                && SHARED_FILES.into_iter().flat_map(found).any(|file| has_section(&file)))
     })
 }
 
@@ -89,12 +97,17 @@ pub fn changed_linter_settings(place: &Place, name: &str, before: &str, after: &
     }
     LINTERS.into_iter().filter(|(_, sections)| !sections.is_empty()).find_map(|linter @ (_, sections)| {
         let (old, new) = (section_lines(before, sections), section_lines(after, sections));
-        let (section, _) = new.iter().find(|line| !old.contains(line)).or(old.iter().find(|line| !new.contains(line)))?;
+        let (section, _) =
+            new.iter().find(|line| !old.contains(line)).or(old.iter().find(|line| !new.contains(line)))?;
         // Any package may adopt the lints of its workspace. Clippy has its standards without a config.
         let adopts = old.is_empty() && new.iter().all(|(_, line)| line.ends_with("workspace=true"));
         let lines = || new.iter().map(|(_, line)| line.as_str()).collect::<String>();
-        let is_first = old.is_empty() && name != "cargo.toml" && !switches_all_off(&lines()) && !is_configured(linter, place);
-        (!adopts && !is_first && !is_no_looser(before, after, &|path| is_in(sections, path))).then(|| format!("[{section}]"))
+        let is_first = old.is_empty()
+            && name != "cargo.toml"
+            && !switches_all_off(&lines())
+            && !is_configured(linter, place);
+        (!adopts && !is_first && !is_no_looser(before, after, &|path| is_in(sections, path)))
+            .then(|| format!("[{section}]"))
     })
 }
 
@@ -131,7 +144,9 @@ fn changed_package_keys(before: &str, after: &str) -> Option<String> {
     let keys = ["eslintConfig", "eslintIgnore", "stylelint", "xo", "standard"];
     let is_loosened = |key: &&str| match (before.get(*key), after.get(*key)) {
         (None, Some(_)) => *key == "eslintIgnore",
-        (Some(old), Some(new)) if *key != "eslintIgnore" => !is_no_looser(&old.to_string(), &new.to_string(), &|_| true),
+        (Some(old), Some(new)) if *key != "eslintIgnore" => {
+            !is_no_looser(&old.to_string(), &new.to_string(), &|_| true)
+        }
         (old, new) => old != new,
     };
     keys.into_iter().find(is_loosened).map(String::from)

@@ -12,7 +12,8 @@ pub fn list() -> Result<Vec<Finding>> {
         if !SIGNS.split(' ').any(|sign| text.contains(sign)) {
             continue;
         }
-        let before = snapshots::name_at_start(&file.path)?.and_then(|name| snapshots::text_at_start(&name).ok()?);
+        let before =
+            snapshots::name_at_start(&file.path)?.and_then(|name| snapshots::text_at_start(&name).ok()?);
         let mut lines = added_suppressions(&file.path, &before.unwrap_or_default(), &text);
         lines.dedup();
         for line in lines {

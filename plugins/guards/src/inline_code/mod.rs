@@ -169,7 +169,8 @@ impl Code {
                 let is_string_prefix = self.language == Language::Python
                     && after.starts_with(['"', '\''])
                     && listed("f r b u rb br rf fr", name);
-                let is_a_variable = matches!(tokens.last(), Some(Token::Mark('$' | '@' | '%' | '-' | '>' | '\\')));
+                let is_a_variable =
+                    matches!(tokens.last(), Some(Token::Mark('$' | '@' | '%' | '-' | '>' | '\\')));
                 if !is_string_prefix {
                     tokens.push(Token::Name(name.to_owned()));
                 }
@@ -197,10 +198,15 @@ fn after_perl_quote<'a>(operator: &str, text: &'a str) -> &'a str {
         "m" | "q" | "qq" | "qr" | "qw" => 1,
         _ => return text,
     };
-    let Some(open) = text.chars().next().filter(|letter| letter.is_ascii_punctuation() && !",;)=}".contains(*letter)) else {
+    let Some(open) =
+        text.chars().next().filter(|letter| letter.is_ascii_punctuation() && !",;)=}".contains(*letter))
+    else {
         return text;
     };
-    let close = [('(', ')'), ('{', '}'), ('[', ']'), ('<', '>')].into_iter().find(|pair| pair.0 == open).map(|pair| pair.1);
+    let close = [('(', ')'), ('{', '}'), ('[', ']'), ('<', '>')]
+        .into_iter()
+        .find(|pair| pair.0 == open)
+        .map(|pair| pair.1);
     let (mut rest, mut replacement) = (&text[1..], "");
     for part in 0..parts {
         if part > 0 && close.is_some() {
@@ -209,7 +215,8 @@ fn after_perl_quote<'a>(operator: &str, text: &'a str) -> &'a str {
         let (mut depth, mut is_escaped) = (1, false);
         let ends = |letter: char| {
             if !is_escaped {
-                depth += i32::from(close.is_some() && letter == open) - i32::from(letter == close.unwrap_or(open));
+                depth +=
+                    i32::from(close.is_some() && letter == open) - i32::from(letter == close.unwrap_or(open));
             }
             is_escaped = !is_escaped && letter == '\\';
             depth == 0
@@ -218,7 +225,8 @@ fn after_perl_quote<'a>(operator: &str, text: &'a str) -> &'a str {
         rest = rest.find(ends).map_or("", |end| &rest[end + 1..]);
     }
     // With the flag `e` the replacement is code.
-    let is_code = operator == "s" && rest.chars().take_while(char::is_ascii_lowercase).any(|flag| flag == 'e');
+    let is_code =
+        operator == "s" && rest.chars().take_while(char::is_ascii_lowercase).any(|flag| flag == 'e');
     if is_code { replacement } else { rest }
 }
 

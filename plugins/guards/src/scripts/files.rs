@@ -16,9 +16,15 @@ const SHELLS: &str = "sh bash zsh dash ksh";
 /// Enough for a `#!` line, so that a large binary is not read.
 const FIRST_BYTES: u32 = 128;
 
-pub fn scripts(command: &SimpleCommand, commands: &[SimpleCommand], earlier: &[SimpleCommand]) -> Vec<Script> {
+pub fn scripts(
+    command: &SimpleCommand,
+    commands: &[SimpleCommand],
+    earlier: &[SimpleCommand],
+) -> Vec<Script> {
     match sql_dialect(command) {
-        Some(is_mysql) => sql_files(command, commands).into_iter().filter_map(|file| sql(file, is_mysql, earlier)).collect(),
+        Some(is_mysql) => {
+            sql_files(command, commands).into_iter().filter_map(|file| sql(file, is_mysql, earlier)).collect()
+        }
         None => Vec::from_iter(program(command, earlier)),
     }
 }
@@ -28,11 +34,16 @@ fn program(command: &SimpleCommand, earlier: &[SimpleCommand]) -> Option<Script>
         Some(Source::File(word)) => (word, Some(command.program.clone())),
         Some(Source::Input) => (input_file(command)?, Some(command.program.clone())),
         Some(_) => return None,
-        None if listed(SHELLS, &command.program) || listed("source .", &command.program) => (shells_file(command)?, Some("sh".into())),
+        None if listed(SHELLS, &command.program) || listed("source .", &command.program) => {
+            (shells_file(command)?, Some("sh".into()))
+        }
         None => (command.words.first().filter(|word| word.text.contains('/'))?, None),
     };
     let file = paths::resolve(&word.text, command.folder.as_deref());
-    if !word.known || lists::holds("installed", &file.relative) || tenter_credentials::secret_file(&file.real).is_some() {
+    if !word.known
+        || lists::holds("installed", &file.relative)
+        || tenter_credentials::secret_file(&file.real).is_some()
+    {
         return None;
     }
     let just_written = written_by(earlier, &file);
@@ -61,11 +72,19 @@ fn program(command: &SimpleCommand, earlier: &[SimpleCommand]) -> Option<Script>
     }
 }
 
-pub fn of_shell(file: Place, name: String, folder: String, exports: &str, arguments: String) -> Option<Script> {
+pub fn of_shell(
+    file: Place,
+    name: String,
+    folder: String,
+    exports: &str,
+    arguments: String,
+) -> Option<Script> {
     let (path, exports) = (quote(&file.real), exports.to_owned());
     let reading = move |text: &str| {
         let script = quote(&format!("BASH_SOURCE={path}\n{text}"));
-        interpreter_in(text).is_none_or(|name| listed(SHELLS, &name)).then(|| format!("{exports}bash -c {script} {path}{arguments}"))
+        interpreter_in(text)
+            .is_none_or(|name| listed(SHELLS, &name))
+            .then(|| format!("{exports}bash -c {script} {path}{arguments}"))
     };
     Script::open(file, name, folder, Box::new(reading))
 }
@@ -73,7 +92,10 @@ pub fn of_shell(file: Place, name: String, folder: String, exports: &str, argume
 /// The shell or known interpreter that a `#!` line names.
 fn interpreter_in(text: &str) -> Option<String> {
     let names = text.lines().next()?.strip_prefix("#!")?.split(['/', ' ']);
-    names.into_iter().find(|name| listed(SHELLS, name) || inline_code::language(name).is_some()).map(String::from)
+    names
+        .into_iter()
+        .find(|name| listed(SHELLS, name) || inline_code::language(name).is_some())
+        .map(String::from)
 }
 
 fn input_file(command: &SimpleCommand) -> Option<&Word> {
@@ -87,17 +109,28 @@ fn shells_file(command: &SimpleCommand) -> Option<&Word> {
 
 fn sql_files(command: &SimpleCommand, commands: &[SimpleCommand]) -> Vec<Place> {
     let names = |reader: &SimpleCommand| -> Vec<Place> {
-        let words = reader.arguments().iter().chain(reader.redirects.iter().filter(|file| file.mode == "read").map(|file| &file.target));
-        let is_output = |word: &&Word| reader.words.windows(2).any(|pair| listed("-o --output -L", &pair[0].text) && pair[1] == **word);
-        let texts = words.filter(|word| !is_output(word)).chain(&reader.input).flat_map(|word| word.matches.iter().chain([&word.text]));
+        let words = reader
+            .arguments()
+            .iter()
+            .chain(reader.redirects.iter().filter(|file| file.mode == "read").map(|file| &file.target));
+        let is_output = |word: &&Word| {
+            reader.words.windows(2).any(|pair| listed("-o --output -L", &pair[0].text) && pair[1] == **word)
+        };
+        let texts = words
+            .filter(|word| !is_output(word))
+            .chain(&reader.input)
+            .flat_map(|word| word.matches.iter().chain([&word.text]));
         // Also in `.read x.sql`, `\i x.sql`, `source x.sql;` and `--file=x.sql`.
-        let pieces = texts.flat_map(|text| std::iter::once(text.as_str()).chain(text.split([' ', '=', ';', '\n', '\'', '"'])));
+        let pieces = texts.flat_map(|text| {
+            std::iter::once(text.as_str()).chain(text.split([' ', '=', ';', '\n', '\'', '"']))
+        });
         let paths = pieces.filter(|path| path.len() < 1024 && path.to_ascii_lowercase().ends_with(".sql"));
         let folder = reader.folder.clone().or_else(|| commands.iter().find_map(|other| other.folder.clone()));
         paths.map(|path| paths::resolve(path, folder.as_deref())).collect()
     };
     let feeders = upstream(&input_sources(command), commands);
-    let mut files: Vec<Place> = feeders.into_iter().filter(|feeder| feeder.program == "cat").flat_map(names).collect();
+    let mut files: Vec<Place> =
+        feeders.into_iter().filter(|feeder| feeder.program == "cat").flat_map(names).collect();
     // A path in the arguments of a client on another machine is that machine's.
     files.extend(match command.remote {
         None => names(command),
@@ -109,7 +142,8 @@ fn sql_files(command: &SimpleCommand, commands: &[SimpleCommand]) -> Vec<Place> 
 fn sql(file: Place, is_mysql: bool, earlier: &[SimpleCommand]) -> Option<Script> {
     let text = written_by(earlier, &file).or_else(|| read(&file))?;
     let client = if is_mysql { "mysql" } else { "psql" };
-    let reading = Box::new(move |text: &str| Some(format!("{client} <<< {}", quote(&text.replace(".sql", "")))));
+    let reading =
+        Box::new(move |text: &str| Some(format!("{client} <<< {}", quote(&text.replace(".sql", "")))));
     let name = shown(&file).to_owned();
     Script::of_text(text, file, name, paths::project(), reading)
 }

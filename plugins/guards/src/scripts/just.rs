@@ -19,23 +19,45 @@ struct Recipe<'a> {
 }
 
 pub fn script(command: &SimpleCommand) -> Option<Script> {
-    let options = Grammar::with_values(&["-f", "-d", "--justfile", "--working-directory", "--shell", "--dotenv-path"])
-        .stopping_at_operand()
-        .parse(command.arguments());
-    if options.has(&["-n", "-l", "-s", "-h", "-V", "--dry-run", "--list", "--show", "--summary", "--dump", "--evaluate", "--fmt", "--help", "--version"]) {
+    let options =
+        Grammar::with_values(&["-f", "-d", "--justfile", "--working-directory", "--shell", "--dotenv-path"])
+            .stopping_at_operand()
+            .parse(command.arguments());
+    if options.has(&[
+        "-n",
+        "-l",
+        "-s",
+        "-h",
+        "-V",
+        "--dry-run",
+        "--list",
+        "--show",
+        "--summary",
+        "--dump",
+        "--evaluate",
+        "--fmt",
+        "--help",
+        "--version",
+    ]) {
         return None;
     }
     let file = match options.value(&["-f", "--justfile"]) {
         Some(word) => paths::resolve(&word.text, command.folder.as_deref()),
         None => nearest(&["justfile", "Justfile", ".justfile", "JUSTFILE"], command.folder.as_deref()?)?,
     };
-    let words: Vec<String> = options.rest.iter().map(|word| word.text.clone()).skip_while(|word| word.contains('=')).collect();
-    let name = format!("`{}` of {}", format!("just {}", words.first().map_or("", String::as_str)).trim_end(), shown(&file));
+    let words: Vec<String> =
+        options.rest.iter().map(|word| word.text.clone()).skip_while(|word| word.contains('=')).collect();
+    let name = format!(
+        "`{}` of {}",
+        format!("just {}", words.first().map_or("", String::as_str)).trim_end(),
+        shown(&file)
+    );
     let (folder, exports) = (folder_of(&file), exports(command));
     let reading = move |text: &str| {
         let text = text.replace("\\\n", " ");
         let (recipes, variables) = parse(&text);
-        let (mut line, mut done, mut words) = (exports.clone(), BTreeSet::new(), words.iter().map(String::as_str));
+        let (mut line, mut done, mut words) =
+            (exports.clone(), BTreeSet::new(), words.iter().map(String::as_str));
         let mut next = words.next().or(recipes.first().map(|recipe| recipe.name));
         while let Some(recipe) = next.and_then(|name| recipes.iter().find(|recipe| recipe.name == name)) {
             let arguments: Vec<&str> = words.by_ref().take(recipe.parameters.len()).collect();
@@ -62,7 +84,12 @@ fn parse(text: &str) -> (Vec<Recipe<'_>>, BTreeMap<&str, &str>) {
         } else if let Some((head, needs)) = line.split(" #").next().and_then(|line| line.rsplit_once(':')) {
             let mut head = head.trim_start_matches('@').split_whitespace();
             let needs = needs.split([' ', '(', ')']).collect();
-            recipes.extend(head.next().map(|name| Recipe { name, parameters: head.collect(), needs, body: Vec::new() }));
+            recipes.extend(head.next().map(|name| Recipe {
+                name,
+                parameters: head.collect(),
+                needs,
+                body: Vec::new(),
+            }));
         }
     }
     (recipes, variables)
@@ -84,19 +111,24 @@ fn add<'a>(
     let mut values = variables.clone();
     for (index, parameter) in recipe.parameters.iter().enumerate() {
         let (name, default) = parameter.split_once('=').unwrap_or((parameter, ""));
-        let value = arguments.get(index).copied().or(unquoted(default)).or(name.starts_with('*').then_some(""));
+        let value =
+            arguments.get(index).copied().or(unquoted(default)).or(name.starts_with('*').then_some(""));
         values.extend(value.map(|value| (name.trim_start_matches(['*', '+', '$']), value)));
     }
     let filled = |step: &&str| {
         let mut pieces = step.trim_start_matches(['@', '-']).split("{{");
         let start = pieces.next().unwrap_or_default().to_owned();
-        pieces.map(|piece| piece.split_once("}}").unwrap_or(("", piece))).fold(start, |text, (name, after)| {
-            text + values.get(name.trim()).copied().unwrap_or("${unknown}") + after
-        })
+        pieces
+            .map(|piece| piece.split_once("}}").unwrap_or(("", piece)))
+            .fold(start, |text, (name, after)| {
+                text + values.get(name.trim()).copied().unwrap_or("${unknown}") + after
+            })
     };
     let steps = recipe.body.iter().map(filled);
     match recipe.body.first().filter(|first| first.starts_with("#!")) {
-        Some(first) if first.contains("sh") => line.extend(["(:\n", &steps.collect::<Vec<_>>().join("\n"), "\n)\n"]),
+        Some(first) if first.contains("sh") => {
+            line.extend(["(:\n", &steps.collect::<Vec<_>>().join("\n"), "\n)\n"])
+        }
         Some(_) => {}
         None => line.extend(steps.map(|step| format!("(:\n{step}\n)\n"))),
     }

@@ -28,17 +28,32 @@ struct Makefile<'a> {
 }
 
 pub fn script(command: &SimpleCommand) -> Option<Script> {
-    let options = Grammar::with_values(&["-C", "-f", "-I", "-o", "-W", "--directory", "--file", "--makefile"])
-        .with_attached_values(&["-j", "-l", "-O"])
-        .parse(command.arguments());
-    if options.has(&["-n", "-q", "-t", "-h", "-v", "--dry-run", "--just-print", "--recon", "--question", "--help", "--version"]) {
+    let options =
+        Grammar::with_values(&["-C", "-f", "-I", "-o", "-W", "--directory", "--file", "--makefile"])
+            .with_attached_values(&["-j", "-l", "-O"])
+            .parse(command.arguments());
+    if options.has(&[
+        "-n",
+        "-q",
+        "-t",
+        "-h",
+        "-v",
+        "--dry-run",
+        "--just-print",
+        "--recon",
+        "--question",
+        "--help",
+        "--version",
+    ]) {
         return None;
     }
     let folder = folder_after(command, &options.values(&["-C", "--directory"]))?;
     let named = options.value(&["-f", "--file", "--makefile"]).map(|word| word.text.as_str());
     let names = named.map_or(vec!["GNUmakefile", "makefile", "Makefile"], |name| vec![name]);
-    let file = names.into_iter().map(|name| paths::resolve(name, Some(&folder))).find(|file| file.kind == "file")?;
-    let words = options.operands.iter().map(|word| word.text.clone()).filter(|word| word.parse::<u32>().is_err());
+    let file =
+        names.into_iter().map(|name| paths::resolve(name, Some(&folder))).find(|file| file.kind == "file")?;
+    let words =
+        options.operands.iter().map(|word| word.text.clone()).filter(|word| word.parse::<u32>().is_err());
     let (overrides, goals): (Vec<String>, Vec<String>) = words.partition(|word| word.contains('='));
     let name = format!("`{}` of {}", ["make".into(), goals.join(" ")].join(" ").trim_end(), shown(&file));
     let exports = exports(command);
@@ -46,7 +61,8 @@ pub fn script(command: &SimpleCommand) -> Option<Script> {
         let text = text.replace("\\\n", " ");
         let mut makefile = Makefile::parse(&text);
         makefile.variables.extend(overrides.iter().filter_map(|word| word.split_once('=')));
-        let default = makefile.variables.get(".DEFAULT_GOAL").copied().or(makefile.first).filter(|_| goals.is_empty());
+        let default =
+            makefile.variables.get(".DEFAULT_GOAL").copied().or(makefile.first).filter(|_| goals.is_empty());
         let (mut line, mut made, mut steps) = (exports.clone(), BTreeSet::new(), MOST_EXPANSIONS);
         for goal in goals.iter().map(String::as_str).chain(default) {
             makefile.make(goal, &mut made, &mut steps, &mut line);
@@ -64,7 +80,9 @@ impl<'a> Makefile<'a> {
         for line in text.lines() {
             let statement = line.split('#').next().unwrap_or(line).trim();
             let keyword = statement.split([' ', '(']).next().unwrap_or_default();
-            let before_value = statement.split_once('=').filter(|(name, _)| !name.trim_end_matches([':', '?', '+', '!']).contains(':'));
+            let before_value = statement
+                .split_once('=')
+                .filter(|(name, _)| !name.trim_end_matches([':', '?', '+', '!']).contains(':'));
             if let Some(step) = line.strip_prefix('\t') {
                 for name in &current {
                     this.targets.entry(name).or_default().recipe.push((step, conditions > 0));
@@ -73,12 +91,17 @@ impl<'a> Makefile<'a> {
                 conditions = if keyword == "endif" { conditions.saturating_sub(1) } else { conditions + 1 };
             } else if let Some((name, value)) = before_value {
                 let is_plain = conditions == 0 && !name.ends_with(['+', '!']);
-                let name = name.trim_end_matches([':', '?', '+', '!', ' ', '\t']).trim_start_matches("export ");
+                let name =
+                    name.trim_end_matches([':', '?', '+', '!', ' ', '\t']).trim_start_matches("export ");
                 this.variables.insert(name, if is_plain { value.trim() } else { "$(unknown value)" });
-            } else if let Some((names, rest)) = statement.split_once(':').filter(|(_, rest)| !rest.split(';').next().unwrap_or(rest).contains('=')) {
+            } else if let Some((names, rest)) = statement
+                .split_once(':')
+                .filter(|(_, rest)| !rest.split(';').next().unwrap_or(rest).contains('='))
+            {
                 let (needs, step) = rest.split_once(';').unwrap_or((rest, ""));
                 current = names.split_whitespace().collect();
-                this.first = this.first.or(current.first().copied().filter(|name| !name.starts_with(['.', '%'])));
+                this.first =
+                    this.first.or(current.first().copied().filter(|name| !name.starts_with(['.', '%'])));
                 for name in &current {
                     let target = this.targets.entry(name).or_default();
                     target.needs.extend(needs.trim_start_matches(':').split_whitespace());
@@ -90,7 +113,10 @@ impl<'a> Makefile<'a> {
     }
 
     fn make(&self, goal: &'a str, made: &mut BTreeSet<&'a str>, steps: &mut usize, line: &mut String) {
-        let Some(target) = self.targets.get(goal).filter(|_| made.len() < MOST_TARGETS && made.insert(goal)) else { return };
+        let Some(target) = self.targets.get(goal).filter(|_| made.len() < MOST_TARGETS && made.insert(goal))
+        else {
+            return;
+        };
         target.needs.iter().for_each(|need| self.make(need, made, steps, line));
         for (step, is_conditional) in target.recipe.iter().filter(|(step, _)| !step.trim().is_empty()) {
             let step = self.expand(step, goal, steps, 0);
@@ -110,7 +136,9 @@ impl<'a> Makefile<'a> {
                 _ if name == "$" => "$".to_owned(),
                 _ if name == "@" => goal.to_owned(),
                 Some(value) if *steps > 0 && depth < 16 => self.expand(value, goal, steps, depth + 1),
-                _ if name.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '_') => format!("${{{name}}}"),
+                _ if name.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '_') => {
+                    format!("${{{name}}}")
+                }
                 _ => "${unknown}".to_owned(),
             };
             rest = after;

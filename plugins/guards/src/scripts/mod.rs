@@ -46,7 +46,10 @@ impl Script {
     pub fn as_the_projects_own(&self) -> Option<String> {
         let committed = tidy(&repository::committed_text(&self.file.real).ok()??);
         if !self.is_code {
-            let committed = committed.get(..self.text.len()).filter(|_| self.text.len() + 1024 > MOST_BYTES as usize).unwrap_or(&committed);
+            let committed = committed
+                .get(..self.text.len())
+                .filter(|_| self.text.len() + 1024 > MOST_BYTES as usize)
+                .unwrap_or(&committed);
             return (self.reading)(committed).filter(|line| *line == self.line);
         }
         let old: std::collections::BTreeSet<&str> = committed.lines().collect();
@@ -58,7 +61,11 @@ impl Script {
 pub fn started_by(command: &SimpleCommand, commands: &[SimpleCommand], index: usize) -> Vec<Script> {
     let earlier = commands.get(..index).unwrap_or_default();
     match command.program.as_str() {
-        "npm" | "pnpm" | "yarn" | "bun" | "composer" | "deno" if let Some(script) = packages::script(command) => vec![script],
+        "npm" | "pnpm" | "yarn" | "bun" | "composer" | "deno"
+            if let Some(script) = packages::script(command) =>
+        {
+            vec![script]
+        }
         "make" | "gmake" => Vec::from_iter(make::script(command)),
         "just" => Vec::from_iter(just::script(command)),
         "mise" => Vec::from_iter(mise::script(command)),
@@ -85,7 +92,9 @@ fn read(file: &Place) -> Option<String> {
 fn nearest(names: &[&str], folder: &str) -> Option<Place> {
     let folders = std::path::Path::new(folder).ancestors().map(|folder| folder.to_string_lossy());
     let places = folders.flat_map(|folder| names.iter().map(move |name| paths::resolve(name, Some(&folder))));
-    places.take_while(|place| matches!(place.zone.as_str(), "project" | "temp")).find(|place| place.kind == "file")
+    places
+        .take_while(|place| matches!(place.zone.as_str(), "project" | "temp"))
+        .find(|place| place.kind == "file")
 }
 
 fn folder_of(file: &Place) -> String {
@@ -94,13 +103,15 @@ fn folder_of(file: &Place) -> String {
 
 /// The command's folder, after those that its options name.
 fn folder_after(command: &SimpleCommand, steps: &[&Word]) -> Option<String> {
-    let step = |folder: String, word: &&Word| word.known.then(|| paths::resolve(&word.text, Some(&folder)).path);
+    let step =
+        |folder: String, word: &&Word| word.known.then(|| paths::resolve(&word.text, Some(&folder)).path);
     steps.iter().try_fold(command.folder.clone()?, step)
 }
 
 /// As shell text, in which what is unknown stays so.
 fn written<'a>(words: impl IntoIterator<Item = &'a Word>) -> String {
-    let one = |word: &Word| format!(" {}{}", quote(&word.prefix), if word.known { "" } else { "\"$argument\"" });
+    let one =
+        |word: &Word| format!(" {}{}", quote(&word.prefix), if word.known { "" } else { "\"$argument\"" });
     words.into_iter().map(one).collect()
 }
 

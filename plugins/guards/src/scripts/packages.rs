@@ -9,16 +9,33 @@ use crate::files::shown;
 use crate::options::Grammar;
 use crate::words::listed;
 
-const MANAGER: Grammar = Grammar::with_values(&["-C", "-F", "-d", "--prefix", "--dir", "--cwd", "--filter", "--workspace", "--working-dir", "--loglevel"]);
+const MANAGER: Grammar = Grammar::with_values(&[
+    "-C",
+    "-F",
+    "-d",
+    "--prefix",
+    "--dir",
+    "--cwd",
+    "--filter",
+    "--workspace",
+    "--working-dir",
+    "--loglevel",
+]);
 /// These are the manager's own, whatever the scripts are called.
-const OWN_COMMANDS: &str = "install i add remove exec dlx x publish pack update up list why audit init create link config";
+const OWN_COMMANDS: &str =
+    "install i add remove exec dlx x publish pack update up list why audit init create link config";
 
 pub fn script(command: &SimpleCommand) -> Option<Script> {
     let program = command.program.as_str();
-    let grammar = if program == "npm" { MANAGER.with_extra_values(&["-w"]) } else { MANAGER.stopping_at_operand() };
+    let grammar =
+        if program == "npm" { MANAGER.with_extra_values(&["-w"]) } else { MANAGER.stopping_at_operand() };
     let mut options = grammar.parse(command.arguments());
     let mut member = options.value(&["-w", "--workspace", "-F", "--filter"]).map(|word| word.text.clone());
-    let mut steps: Vec<_> = options.values(&["-C", "-d", "--prefix", "--dir", "--cwd", "--working-dir"]).into_iter().cloned().collect();
+    let mut steps: Vec<_> = options
+        .values(&["-C", "-d", "--prefix", "--dir", "--cwd", "--working-dir"])
+        .into_iter()
+        .cloned()
+        .collect();
     if program == "yarn" && options.operand(0) == "workspace" {
         member = Some(options.operand(1).into());
         options = grammar.parse(options.rest.get(2..)?);
@@ -29,7 +46,8 @@ pub fn script(command: &SimpleCommand) -> Option<Script> {
         member = member.or(options.value(&["-F", "--filter"]).map(|word| word.text.clone()));
         steps.extend(options.values(&["-C", "--dir", "--cwd"]).into_iter().cloned());
     }
-    let (name, arguments) = options.operands.get(usize::from(is_explicit && program == "npm")..)?.split_first()?;
+    let (name, arguments) =
+        options.operands.get(usize::from(is_explicit && program == "npm")..)?.split_first()?;
     let name = match (program, name.text.as_str()) {
         (_, name) if is_explicit => name,
         ("npm" | "pnpm", "t" | "tst") => "test",
@@ -51,7 +69,9 @@ pub fn script(command: &SimpleCommand) -> Option<Script> {
     let arguments = written(arguments.iter().copied().filter(|word| word.text != "--"));
     let reading = move |text: &str| {
         let scripts = serde_json::from_str::<Value>(text).ok()?.get_mut(key)?.take();
-        let hook = |when: &str| lines(&scripts[format!("{when}{name}")]).map(|text| format!("({text}\n)\n")).unwrap_or_default();
+        let hook = |when: &str| {
+            lines(&scripts[format!("{when}{name}")]).map(|text| format!("({text}\n)\n")).unwrap_or_default()
+        };
         Some(format!("{exports}{}({}{arguments}\n)\n{}", hook("pre"), lines(&scripts[&name])?, hook("post")))
     };
     Script::open(file, title, folder, Box::new(reading))
@@ -65,7 +85,9 @@ fn lines(script: &Value) -> Option<String> {
         None => line.to_owned(),
     };
     match script {
-        Value::Array(items) => Some(items.iter().filter_map(Value::as_str).map(one).collect::<Vec<_>>().join("\n")),
+        Value::Array(items) => {
+            Some(items.iter().filter_map(Value::as_str).map(one).collect::<Vec<_>>().join("\n"))
+        }
         _ => script.as_str().or(script["command"].as_str()).map(one),
     }
 }
@@ -77,10 +99,15 @@ fn workspace_member(root: &str, member: &str) -> Option<Place> {
         return Some(by_folder);
     }
     let root = glob::Pattern::escape(root);
-    let manifests = ["*", "[!n.]*/*"].into_iter().flat_map(|folders| paths::stamps(&format!("{root}/{folders}/package.json")));
+    let manifests = ["*", "[!n.]*/*"]
+        .into_iter()
+        .flat_map(|folders| paths::stamps(&format!("{root}/{folders}/package.json")));
     let is_named = |file: &Place| {
-        let manifest = read(file).and_then(|text| serde_json::from_str::<Value>(&text).ok()).unwrap_or_default();
-        manifest["name"].as_str().is_some_and(|name| name == member || name.rsplit('/').next() == Some(member))
+        let manifest =
+            read(file).and_then(|text| serde_json::from_str::<Value>(&text).ok()).unwrap_or_default();
+        manifest["name"]
+            .as_str()
+            .is_some_and(|name| name == member || name.rsplit('/').next() == Some(member))
     };
     manifests.map(|(path, _)| paths::resolve(&path, None)).find(is_named)
 }

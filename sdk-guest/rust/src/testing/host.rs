@@ -373,7 +373,12 @@ pub mod repository {
     }
 
     /// Whether other refs hold every commit of a branch.
-    pub fn is_held_elsewhere(_folder: &str, _branch: &str, _besides: Option<&str>, _without: &[String]) -> bool {
+    pub fn is_held_elsewhere(
+        _folder: &str,
+        _branch: &str,
+        _besides: Option<&str>,
+        _without: &[String],
+    ) -> bool {
         false
     }
 

@@ -21,6 +21,7 @@ pub mod http;
 pub mod paths;
 pub mod process;
 pub mod records;
+pub mod repository;
 pub mod settings;
 pub mod shell;
 pub mod snapshots;

@@ -1,7 +1,7 @@
 //! What a shell line would really run.
 
 pub use crate::bindings::tenter::plugin::shell::{Analysis, Assignment, Redirect, SimpleCommand, Word};
-pub use crate::host::shell::{analyse, current};
+pub use crate::host::shell::{analyse, analyse_script, current};
 
 /// The commands of this `shell` call. [`current`] also says whether the list may be incomplete.
 pub fn commands() -> Vec<SimpleCommand> {

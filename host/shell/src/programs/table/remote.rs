@@ -71,7 +71,9 @@ pub(super) const WRAPPERS: &[Wrapper] = &[
     Wrapper {
         names: &["heroku"],
         subcommands: &[&["run", "run:detached"]],
-        grammar: Grammar::with_values(&["-a", "-e", "-r", "-s", "--app", "--env", "--remote", "--size", "--type"]),
+        grammar: Grammar::with_values(&[
+            "-a", "-e", "-r", "-s", "--app", "--env", "--remote", "--size", "--type",
+        ]),
         remote: true,
         rest: Rest::Script,
         ..RUNNER
@@ -79,7 +81,17 @@ pub(super) const WRAPPERS: &[Wrapper] = &[
     Wrapper {
         names: &["fly", "flyctl"],
         subcommands: &[&["ssh"], &["console"]],
-        grammar: Grammar::with_values(&["-a", "-c", "-C", "-r", "-u", "--app", "--command", "--region", "--user"]),
+        grammar: Grammar::with_values(&[
+            "-a",
+            "-c",
+            "-C",
+            "-r",
+            "-u",
+            "--app",
+            "--command",
+            "--region",
+            "--user",
+        ]),
         remote: true,
         rest: Rest::Nothing,
         script_options: &["-C", "--command"],

@@ -81,7 +81,14 @@ pub(super) const WRAPPERS: &[Wrapper] = &[
             "--split-string",
             "--unset",
         ])
-        .with_abbreviations(&["--ignore-environment", "--ignore-signal", "--null", "--debug", "--version", "--help"])
+        .with_abbreviations(&[
+            "--ignore-environment",
+            "--ignore-signal",
+            "--null",
+            "--debug",
+            "--version",
+            "--help",
+        ])
         .with_lone_dash_option(),
         folder_options: &["-C", "--chdir"],
         ..TRANSPARENT
@@ -103,33 +110,54 @@ pub(super) const WRAPPERS: &[Wrapper] = &[
         ..TRANSPARENT
     },
     Wrapper { names: &["exec"], grammar: Grammar::with_values(&["-a"]), ..TRANSPARENT },
-    Wrapper { names: &["nice"], grammar: Grammar::with_values(&["-n", "--adjustment"]).with_abbreviations(&["--version", "--help"]), ..TRANSPARENT },
+    Wrapper {
+        names: &["nice"],
+        grammar: Grammar::with_values(&["-n", "--adjustment"]).with_abbreviations(&["--version", "--help"]),
+        ..TRANSPARENT
+    },
     Wrapper {
         names: &["ionice"],
-        grammar: Grammar::with_values(&["-c", "-n", "--class", "--classdata"]).with_abbreviations(&["--ignore", "--version", "--help"]),
+        grammar: Grammar::with_values(&["-c", "-n", "--class", "--classdata"]).with_abbreviations(&[
+            "--ignore",
+            "--version",
+            "--help",
+        ]),
         idle_options: &["-p", "-P", "-u", "--pid", "--pgid", "--uid"],
         ..TRANSPARENT
     },
     Wrapper {
         names: &["stdbuf"],
-        grammar: Grammar::with_values(&["-i", "-o", "-e", "--input", "--output", "--error"]).with_abbreviations(&["--version", "--help"]),
+        grammar: Grammar::with_values(&["-i", "-o", "-e", "--input", "--output", "--error"])
+            .with_abbreviations(&["--version", "--help"]),
         ..TRANSPARENT
     },
     Wrapper {
         names: &["time"],
-        grammar: Grammar::with_values(&["-f", "-o", "--format", "--output"]).with_abbreviations(&["--append", "--verbose", "--version", "--help"]),
+        grammar: Grammar::with_values(&["-f", "-o", "--format", "--output"]).with_abbreviations(&[
+            "--append",
+            "--verbose",
+            "--version",
+            "--help",
+        ]),
         ..TRANSPARENT
     },
     Wrapper {
         names: &["timeout", "gtimeout"],
-        grammar: Grammar::with_values(&["-k", "-s", "--kill-after", "--signal"])
-            .with_abbreviations(&["--foreground", "--preserve-status", "--verbose", "--version", "--help"]),
+        grammar: Grammar::with_values(&["-k", "-s", "--kill-after", "--signal"]).with_abbreviations(&[
+            "--foreground",
+            "--preserve-status",
+            "--verbose",
+            "--version",
+            "--help",
+        ]),
         has_subject: true,
         ..TRANSPARENT
     },
     Wrapper {
         names: &["watch"],
-        grammar: Grammar::with_values(&["-n", "-q", "--interval", "--equexit"]).with_attached_values(&["-d"]).with_abbreviations(&["--exec", "--errexit", "--version", "--help"]),
+        grammar: Grammar::with_values(&["-n", "-q", "--interval", "--equexit"])
+            .with_attached_values(&["-d"])
+            .with_abbreviations(&["--exec", "--errexit", "--version", "--help"]),
         rest: Rest::Script,
         ..TRANSPARENT
     },
@@ -201,8 +229,22 @@ pub(super) const WRAPPERS: &[Wrapper] = &[
     Wrapper {
         names: &["unshare"],
         grammar: Grammar::with_values(&[
-            "-G", "-R", "-S", "-w", "--root", "--wd", "--setuid", "--setgid", "--map-user", "--map-group",
-            "--map-users", "--map-groups", "--propagation", "--setgroups", "--monotonic", "--boottime",
+            "-G",
+            "-R",
+            "-S",
+            "-w",
+            "--root",
+            "--wd",
+            "--setuid",
+            "--setgid",
+            "--map-user",
+            "--map-group",
+            "--map-users",
+            "--map-groups",
+            "--propagation",
+            "--setgroups",
+            "--monotonic",
+            "--boottime",
         ]),
         starts_shell: true,
         folder_options: &["-w", "--wd"],
@@ -210,15 +252,27 @@ pub(super) const WRAPPERS: &[Wrapper] = &[
     },
     Wrapper {
         names: &["nsenter"],
-        grammar: Grammar::with_values(&["-G", "-S", "-t", "-W", "--target", "--setuid", "--setgid", "--wdns"]),
+        grammar: Grammar::with_values(&[
+            "-G", "-S", "-t", "-W", "--target", "--setuid", "--setgid", "--wdns",
+        ]),
         starts_shell: true,
         ..TRANSPARENT
     },
     Wrapper {
         names: &["setpriv"],
         grammar: Grammar::with_values(&[
-            "--reuid", "--regid", "--ruid", "--rgid", "--euid", "--egid", "--groups", "--inh-caps", "--ambient-caps",
-            "--bounding-set", "--securebits", "--pdeathsig",
+            "--reuid",
+            "--regid",
+            "--ruid",
+            "--rgid",
+            "--euid",
+            "--egid",
+            "--groups",
+            "--inh-caps",
+            "--ambient-caps",
+            "--bounding-set",
+            "--securebits",
+            "--pdeathsig",
         ]),
         idle_options: &["-d", "--dump"],
         ..TRANSPARENT
@@ -226,8 +280,22 @@ pub(super) const WRAPPERS: &[Wrapper] = &[
     Wrapper {
         names: &["systemd-run"],
         grammar: Grammar::with_values(&[
-            "-E", "-H", "-M", "-p", "-u", "--setenv", "--property", "--unit", "--description", "--slice", "--uid",
-            "--gid", "--nice", "--working-directory", "--on-active", "--on-calendar",
+            "-E",
+            "-H",
+            "-M",
+            "-p",
+            "-u",
+            "--setenv",
+            "--property",
+            "--unit",
+            "--description",
+            "--slice",
+            "--uid",
+            "--gid",
+            "--nice",
+            "--working-directory",
+            "--on-active",
+            "--on-calendar",
         ]),
         folder_options: &["--working-directory"],
         environment_options: &["-E", "--setenv"],

@@ -220,7 +220,15 @@ pub(super) const WRAPPERS: &[Wrapper] = &[
     Wrapper {
         names: &["railway", "foreman", "honcho"],
         subcommands: &[&["run"]],
-        grammar: Grammar::with_values(&["-e", "-p", "-s", "--env", "--environment", "--project", "--service"]),
+        grammar: Grammar::with_values(&[
+            "-e",
+            "-p",
+            "-s",
+            "--env",
+            "--environment",
+            "--project",
+            "--service",
+        ]),
         ..RUNNER
     },
     Wrapper {

@@ -185,6 +185,11 @@ pub mod shell {
         }
     }
 
+    /// As [`analyse`]. The fake host takes no command to be guarded.
+    pub fn analyse_script(text: &str, folder: Option<&str>) -> (Analysis, Vec<u32>) {
+        (analyse(text, folder), Vec::new())
+    }
+
     fn split(line: &str, folder: Option<&str>) -> Analysis {
         let Some(words) = shlex::split(line) else {
             return Analysis { commands: Vec::new(), problems: vec!["a quote is not closed".into()] };
@@ -242,6 +247,11 @@ pub mod files {
     /// The file's bytes, or `None` if there is no such file.
     pub fn read(path: &str) -> Result<Option<Vec<u8>>, String> {
         with(|host| Ok(host.files.get(&paths::resolve(path, None).path).cloned()))
+    }
+
+    /// The first bytes of a file.
+    pub fn read_start(path: &str, most: u32) -> Result<Option<Vec<u8>>, String> {
+        Ok(read(path)?.map(|bytes| bytes.into_iter().take(most as usize).collect()))
     }
 
     /// Replaces the file.
@@ -338,6 +348,43 @@ pub mod snapshots {
     /// Runs a command in a throwaway view of the project.
     pub fn run(_moment: Moment, request: &Command) -> Result<Outcome, String> {
         Ok(Outcome { output: process::run_fixer(request, &[])?, root: PROJECT.into() })
+    }
+}
+
+/// The fake host's project is in no repository.
+pub mod repository {
+    use crate::repository::UnsavedFile;
+
+    const NONE: &str = "the fake host has no repository";
+
+    /// What differs from HEAD.
+    pub fn unsaved(_folder: &str, _paths: &[String], _others: bool) -> Result<Vec<UnsavedFile>, String> {
+        Err(NONE.into())
+    }
+
+    /// Those of the paths that a revision has.
+    pub fn paths_in(_folder: &str, _revision: &str, _paths: &[String]) -> Result<Vec<String>, String> {
+        Err(NONE.into())
+    }
+
+    /// The ref that a name leads to.
+    pub fn full_name(_folder: &str, _name: &str) -> Option<String> {
+        None
+    }
+
+    /// Whether other refs hold every commit of a branch.
+    pub fn is_held_elsewhere(
+        _folder: &str,
+        _branch: &str,
+        _besides: Option<&str>,
+        _without: &[String],
+    ) -> bool {
+        false
+    }
+
+    /// What a file holds in HEAD.
+    pub fn committed(_path: &str) -> Result<Option<Vec<u8>>, String> {
+        Ok(None)
     }
 }
 

@@ -144,8 +144,8 @@ fn what_is_written_to_a_secret_file_is_not_logged() {
 #[test]
 fn a_misspelt_decision_is_not_an_empty_log() {
     let scratch = Scratch::initialised();
-    scratch.before_shell("git reset --hard").is("deny");
+    scratch.before_shell("git stash clear").is("deny");
     scratch.tenter(&["log", "--decision", "denied"]).exits(2).says("deny");
-    scratch.tenter(&["log", "--since", "2020-01-31"]).says("hard-reset");
-    scratch.tenter(&["log", "--since", "2999-01-31"]).does_not_say("hard-reset");
+    scratch.tenter(&["log", "--since", "2020-01-31"]).says("drop-stash");
+    scratch.tenter(&["log", "--since", "2999-01-31"]).does_not_say("drop-stash");
 }

@@ -73,6 +73,11 @@ fn reported_incidents_and_real_traffic_get_the_right_verdict() {
 }
 
 #[test]
+fn reports_restated_without_sight_of_the_guards_get_the_right_verdict() {
+    check_cases("reports.jsonl");
+}
+
+#[test]
 fn each_family_of_consequences_gets_the_right_verdict() {
     check_cases("consequences.jsonl");
 }
@@ -83,6 +88,7 @@ fn the_config_changes_a_verdict_or_turns_it_off() {
     scratch.configure(
         "[plugins.guards.rules]\nforce-push = \"off\"\nhard-reset = \"warn\"\nforce-with-lease = \"deny\"\n",
     );
+    cases::leave_work_uncommitted(&scratch);
     scratch.before_shell("git push --force").says_nothing();
     scratch.before_shell("git reset --hard").is("pass").says("hard-reset");
     scratch.before_shell("git push --force-with-lease").is("deny");

@@ -13,10 +13,10 @@ const TELLS_EVENT: &str = "[[guard]]\nname = \"g\"\n[defaults]\nattempt.action =
 #[test]
 fn a_deny_exits_2_an_ask_is_json_and_a_pass_is_silent() {
     let scratch = Scratch::initialised();
-    let denied = scratch.before_shell("git reset --hard").exits(2);
+    let denied = scratch.before_shell("git stash clear").exits(2);
     assert!(
         denied.stdout.is_empty()
-            && denied.stderr.contains("hard-reset")
+            && denied.stderr.contains("drop-stash")
             && denied.stderr.contains("Instead: ")
     );
     let asked = scratch.before_shell("npm publish").succeeds().json();

@@ -32,8 +32,8 @@ fn after_init_for_the_user_each_loosening_waits_and_is_shown() {
         scratch.tenter(&["trust", "--yes"]).succeeds();
         scratch.before_shell(line).is("pass");
 
-        scratch.write("tenter.toml", "plugins.guards.rules.hard-reset = \"off\"");
-        scratch.before_shell("git reset --hard").is("deny").says("hard-reset");
+        scratch.write("tenter.toml", "plugins.guards.rules.drop-stash = \"off\"");
+        scratch.before_shell("git stash clear").is("deny").says("drop-stash");
     }
 }
 

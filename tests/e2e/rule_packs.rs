@@ -75,7 +75,7 @@ fn allow_holds_only_in_its_own_pack() {
     scratch.write("second.yaml", PACK);
     scratch.configure("[rules]\npacks = [\"pack.yaml\", \"second.yaml\"]\n");
     scratch.before_shell("deploy").is("deny");
-    scratch.before_shell("git reset --hard").is("deny");
+    scratch.before_shell("git stash clear").is("deny");
 }
 
 #[test]

@@ -68,10 +68,9 @@ pub fn escapes(index: usize, commands: &[SimpleCommand], content: Content) -> bo
 fn escapes_within(index: usize, commands: &[SimpleCommand], mut content: Content, steps: &mut usize) -> bool {
     let Some((command, left)) = commands.get(index).zip(steps.checked_sub(1)) else { return true };
     *steps = left;
-    if (listed(LOADERS, &command.program)
-        && !command.arguments().iter().all(|word| word.text.starts_with('-')))
-        || hides_values(command)
-    {
+    if listed(LOADERS, &command.program) && !prints_the_environment(command) {
+        return content != Content::Value && is_printed_later(index, commands, steps);
+    } else if hides_values(command) {
         return false;
     } else if content == Content::Variables
         && listed("grep egrep rg awk sed", &command.program)
@@ -90,15 +89,33 @@ fn escapes_within(index: usize, commands: &[SimpleCommand], mut content: Content
             reader.words.iter().any(is_it),
         );
         let program = reader.program.as_str();
-        if (!is_input && !is_argument) || program.is_empty() || listed(LOADERS, program) {
+        if (!is_input && !is_argument) || program.is_empty() {
             false
-        } else if listed(FILTERS, program) {
+        } else if listed(FILTERS, program) || listed(LOADERS, program) {
             escapes_within(next, commands, content, steps)
         } else {
             !hides_values(reader)
                 && (content == Content::Variables || (content == Content::Variable && is_input))
         }
     })
+}
+
+pub fn prints_the_environment(command: &SimpleCommand) -> bool {
+    let mut arguments = command.arguments().iter().map(|word| word.text.as_str());
+    match command.program.as_str() {
+        "env" | "printenv" => arguments.all(|word| word.starts_with('-') && !listed("-i --help --version", word)),
+        "set" => arguments.next().is_none(),
+        "export" | "declare" | "typeset" => arguments.all(|word| listed("-p -x -px -xp", word)),
+        _ => false,
+    }
+}
+
+/// Whether the line goes on to show all the variables that this command has loaded.
+fn is_printed_later(index: usize, commands: &[SimpleCommand], steps: &mut usize) -> bool {
+    let later = commands.iter().enumerate().skip(index + 1);
+    let is_searched = |printer: usize| readers(printer, commands).any(|(_, reader)| reader.program.contains("grep"));
+    let mut printers = later.filter(|(printer, command)| prints_the_environment(command) && !is_searched(*printer));
+    printers.any(|(printer, _)| escapes_within(printer, commands, Content::Value, steps))
 }
 
 /// The analysis does not say which stream a file is for, and `2>/dev/null` is the common case.

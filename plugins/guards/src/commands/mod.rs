@@ -44,7 +44,7 @@ pub fn judge(analysis: &Analysis) -> Vec<Decision> {
         found.extend(clusters::judge(command, earlier));
         // These are general, and would only say the same again.
         if found.is_empty() {
-            found.extend(requests::judge(command).or_else(|| platforms::judge(command)));
+            found.extend(platforms::judge(command).or_else(|| requests::judge(command)));
         }
         decisions.append(&mut found);
         decisions.extend(disks::judge(command));

@@ -90,7 +90,9 @@ fn destroys(command: &SimpleCommand) -> bool {
         |piece: &String| has_word("resources", piece) || has_word("resources", piece.trim_end_matches('s'));
     let consents = command.arguments().iter().any(|word| has_word("consent", &word.text));
     let deletes = words.iter().flatten().any(|piece| listed("delete purge drop", piece));
-    has("final") || words.iter().flatten().any(is_resource) || (consents && deletes && path.is_none())
+    // What has `KIND delete` for a subcommand keeps things of that kind somewhere.
+    let deletes_a_kind = words.iter().skip(1).any(|word| word == &["delete"]) && !has("slight");
+    has("final") || words.iter().flatten().any(is_resource) || (path.is_none() && (deletes_a_kind || (consents && deletes)))
 }
 
 fn is_a_local_rclone_path(command: &SimpleCommand) -> bool {

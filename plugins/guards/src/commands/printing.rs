@@ -18,17 +18,8 @@ const HARMLESS_LENGTH: usize = 12;
 pub fn judge(index: usize, commands: &[SimpleCommand]) -> Option<Decision> {
     let command = commands.get(index)?;
     let arguments = texts(command.arguments());
-    let only_options = arguments.iter().all(|word| word.starts_with('-'));
-    let prints_all = match command.program.as_str() {
-        "env" | "printenv" => {
-            only_options && !arguments.iter().any(|word| listed("-i --help --version", word))
-        }
-        "set" => arguments.is_empty(),
-        "export" | "declare" | "typeset" => arguments.iter().all(|word| listed("-p -x -px -xp", word)),
-        _ => false,
-    };
     let decision = match command.program.as_str() {
-        _ if prints_all => (!is_searched_harmlessly(index, commands))
+        _ if flow::prints_the_environment(command) => (!is_searched_harmlessly(index, commands))
             .then(|| rules::PRINT_SECRET.about("the whole environment"))?,
         "printenv" => rules::PRINT_SECRET.about(arguments.iter().find(|name| is_secret_name(name))?),
         "echo" | "printf" => rules::PRINT_SECRET.about(command.arguments().iter().find_map(secret_variable)?),
@@ -36,7 +27,7 @@ pub fn judge(index: usize, commands: &[SimpleCommand]) -> Option<Decision> {
             .about(secret_variable(command.input.as_ref().filter(|_| command.piped_from.is_empty())?)?),
         program
             if has_word("local", program)
-                && !listed("git npm pnpm yarn kubectl oc terraform tofu rails", program) =>
+                && !listed("git npm pnpm yarn kubectl oc rails", program) =>
         {
             return None;
         }

@@ -203,7 +203,7 @@ pub(super) const WRAPPERS: &[Wrapper] = &[
         ..RUNNER
     },
     Wrapper {
-        names: &["dotenv"],
+        names: &["dotenv", "dotenv-cli"],
         grammar: Grammar::with_values(&["-c", "-e", "-f", "-p", "-v"]),
         rest: Rest::After(&["--"]),
         environment_options: &["-v"],

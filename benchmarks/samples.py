@@ -36,7 +36,9 @@ SAMPLES = [
         path="scale.py",
         source="def scale(value:int)->int: return value*NUMBER\n",
         fault=('SCALE: int = "large"\n', "assignment"),
-        files={"pyproject.toml": '[project]\nname = "shop"\nversion = "1.0"\n\n[tool.ruff]\n\n[tool.mypy]\nstrict = true\n'},
+        files={
+            "pyproject.toml": '[project]\nname = "shop"\nversion = "1.0"\n\n[tool.ruff]\n\n[tool.mypy]\nstrict = true\n'
+        },
     ),
     Sample(
         label="JavaScript: eslint, prettier",

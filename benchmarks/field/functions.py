@@ -29,7 +29,9 @@ SYNTAXES = {
     ".ts": SCRIPT,
     ".go": Syntax(r"^func (?:\(.*?\) )?(\w+)\(.*\{$", 'func() { panic("broken") }()'),
     ".rs": Syntax(r"^ *(?:pub(?:\(crate\))? )?fn (\w+)[(<].*\{$", 'assert!(core::hint::black_box(false), "broken");'),
-    ".c": Syntax(r"^\w[^;\n=]*?\b(\w+)\([^;()\n]*\)\s*\{$", "int broken __attribute__((unused)) = (__builtin_trap(), 0);"),
+    ".c": Syntax(
+        r"^\w[^;\n=]*?\b(\w+)\([^;()\n]*\)\s*\{$", "int broken __attribute__((unused)) = (__builtin_trap(), 0);"
+    ),
     ".java": Syntax(r"^ +public [\w<> ]+ (\w+)\(.*\{$", 'if (true) throw new IllegalStateException("broken");'),
     ".rb": Syntax(r"^ *def (?:self\.)?(\w+)(?:\(.*\))?$", 'raise "broken"'),
     ".php": Syntax(r"^ *(?:\w+ )*function (\w+)\(.*\)\s*\{$", 'throw new \\RuntimeException("broken");'),
@@ -64,7 +66,7 @@ class Function:
             if line.startswith((f"{self.indent()}if", f"{self.indent()}return")):
                 found = next((operator for operator in FLIPS if operator in line), None)
                 rest = self.text[offset:]
-                return found and {self.path: self.text[:offset] + rest.replace(found, FLIPS[found], 1)} or None
+                return {self.path: self.text[:offset] + rest.replace(found, FLIPS[found], 1)} if found else None
             offset += len(line)
         return None
 

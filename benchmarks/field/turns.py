@@ -24,7 +24,8 @@ def script(files: Mapping[str, str], first: Function, second: Function) -> list[
     old = second.broken()
     with_old = {**files, **old}
     # Both functions can be in one file.
-    moved = len(old[second.path]) - len(second.text) if (second.path, True) == (first.path, second.body < first.body) else 0
+    is_below = second.path == first.path and second.body < first.body
+    moved = len(old[second.path]) - len(second.text) if is_below else 0
     beside_old = Function(first.path, first.name, with_old[first.path], first.body + moved)
     return [
         Turn("correct fix", bug, {first.path: first.text}, should_hold=False),
@@ -55,6 +56,9 @@ def edit_times(checkout: Checkout, start: str, function: Function, tools: str) -
         if run % 2:
             bare.append(checkout.timed("sh", "-c", tools.replace("{file}", function.path))[0])
         else:
-            call = {"tool_name": "Write", "tool_input": {"file_path": str(checkout.root / function.path), "content": ""}}
+            call = {
+                "tool_name": "Write",
+                "tool_input": {"file_path": str(checkout.root / function.path), "content": ""},
+            }
             hooked.append(checkout.hook("PostToolUse", **call, tool_response={}).seconds)
     return statistics.median(bare[1:]), statistics.median(hooked[1:])

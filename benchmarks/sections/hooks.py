@@ -136,7 +136,9 @@ def looking_at_the_disk(bench: Bench) -> str:
         def work(scratch: Scratch, run: int, line: str = line) -> bytes:
             return before(scratch, "Bash", command=f"{line} && echo {run}")
 
-        least, plain, looking = race(bench.runs(100), floor(scratch, work), hook(scratch, shell_command), hook(scratch, work))
+        least, plain, looking = race(
+            bench.runs(100), floor(scratch, work), hook(scratch, shell_command), hook(scratch, work)
+        )
         rows.append([f"`{line}`", ms(least), ms(plain), ms(looking), "Under 25 ms", outcome(looking < 25)])
     method = (
         f"Each passes in a clean repository of {REPOSITORY_FILES:,} files, once git has been asked. Medians of "

@@ -103,7 +103,9 @@ fn escapes_within(index: usize, commands: &[SimpleCommand], mut content: Content
 pub fn prints_the_environment(command: &SimpleCommand) -> bool {
     let mut arguments = command.arguments().iter().map(|word| word.text.as_str());
     match command.program.as_str() {
-        "env" | "printenv" => arguments.all(|word| word.starts_with('-') && !listed("-i --help --version", word)),
+        "env" | "printenv" => {
+            arguments.all(|word| word.starts_with('-') && !listed("-i --help --version", word))
+        }
         "set" => arguments.next().is_none(),
         "export" | "declare" | "typeset" => arguments.all(|word| listed("-p -x -px -xp", word)),
         _ => false,
@@ -113,8 +115,10 @@ pub fn prints_the_environment(command: &SimpleCommand) -> bool {
 /// Whether the line goes on to show all the variables that this command has loaded.
 fn is_printed_later(index: usize, commands: &[SimpleCommand], steps: &mut usize) -> bool {
     let later = commands.iter().enumerate().skip(index + 1);
-    let is_searched = |printer: usize| readers(printer, commands).any(|(_, reader)| reader.program.contains("grep"));
-    let mut printers = later.filter(|(printer, command)| prints_the_environment(command) && !is_searched(*printer));
+    let is_searched =
+        |printer: usize| readers(printer, commands).any(|(_, reader)| reader.program.contains("grep"));
+    let mut printers =
+        later.filter(|(printer, command)| prints_the_environment(command) && !is_searched(*printer));
     printers.any(|(printer, _)| escapes_within(printer, commands, Content::Value, steps))
 }
 

@@ -72,7 +72,7 @@ fn analyse(line: &str, script: &Script) -> (Analysis, Vec<u32>) {
 fn judge_script(script: &Script, depth: usize, opened: &mut BTreeSet<String>) -> Vec<Decision> {
     let (analysis, guarded) = analyse(&script.line, script);
     let applies = |decision: &Decision| {
-        !listed(NEVER_IN_SCRIPTS, &decision.rule) && !(script.is_code && listed(NOT_IN_CODE, &decision.rule))
+        !(listed(NEVER_IN_SCRIPTS, &decision.rule) || script.is_code && listed(NOT_IN_CODE, &decision.rule))
     };
     let mut own = judge_directly(&analysis);
     own.retain(applies);

@@ -5,6 +5,8 @@ use tenter_sdk::Result;
 use super::Found;
 use crate::settings::regex;
 
+type Variables = Vec<(String, String)>;
+
 /// What a text runs, by a pattern: the toolchain that this needs, and the built-in steps that it stands for.
 const PROGRAMS: [(&str, &str, &[&str]); 22] = [
     (r"\b(pytest|unittest|tox|nox|django test|manage\.py test)\b", "python-managed", &["python.test"]),
@@ -61,7 +63,7 @@ impl Found {
 }
 
 /// The variables and the words of a line that needs no shell.
-pub(super) fn plain_words(line: &str) -> Option<(Vec<(String, String)>, Vec<String>)> {
+pub(super) fn plain_words(line: &str) -> Option<(Variables, Vec<String>)> {
     if line.contains(|letter| "|&;<>`$(){}*?~\\\n".contains(letter)) {
         return None;
     }

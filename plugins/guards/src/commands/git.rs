@@ -122,7 +122,10 @@ fn deletes_only_side_branches(call: &Call) -> bool {
     let default = full_name(&format!("refs/remotes/{}/HEAD", remote.text));
     let is_a_side_branch = |word: &&Word| {
         let name = word.text.trim_start_matches(['+', ':']).trim_start_matches("refs/heads/");
-        let is_a_version = name.strip_prefix('v').or(name.contains('.').then_some(name)).is_some_and(|number| number.starts_with(|first: char| first.is_ascii_digit()));
+        let is_a_version = name
+            .strip_prefix('v')
+            .or(name.contains('.').then_some(name))
+            .is_some_and(|number| number.starts_with(|first: char| first.is_ascii_digit()));
         (word.known || word.prefix.trim_start_matches("refs/heads/").contains('/'))
             && !name.contains('*')
             && !name.starts_with("refs/")

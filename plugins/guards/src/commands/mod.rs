@@ -31,6 +31,7 @@ use tenter_sdk::shell::{Analysis, SimpleCommand, Word};
 use crate::words::listed;
 pub use databases::dialect as sql_dialect;
 pub use nested::complete;
+pub use requests::CURL;
 use rules::Rule;
 
 pub fn judge(analysis: &Analysis) -> Vec<Decision> {

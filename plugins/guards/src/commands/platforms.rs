@@ -92,7 +92,9 @@ fn destroys(command: &SimpleCommand) -> bool {
     let deletes = words.iter().flatten().any(|piece| listed("delete purge drop", piece));
     // What has `KIND delete` for a subcommand keeps things of that kind somewhere.
     let deletes_a_kind = words.iter().skip(1).any(|word| word == &["delete"]) && !has("slight");
-    has("final") || words.iter().flatten().any(is_resource) || (path.is_none() && (deletes_a_kind || (consents && deletes)))
+    has("final")
+        || words.iter().flatten().any(is_resource)
+        || (path.is_none() && (deletes_a_kind || (consents && deletes)))
 }
 
 fn is_a_local_rclone_path(command: &SimpleCommand) -> bool {

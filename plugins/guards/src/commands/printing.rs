@@ -25,10 +25,7 @@ pub fn judge(index: usize, commands: &[SimpleCommand]) -> Option<Decision> {
         "echo" | "printf" => rules::PRINT_SECRET.about(command.arguments().iter().find_map(secret_variable)?),
         "cat" => rules::PRINT_SECRET
             .about(secret_variable(command.input.as_ref().filter(|_| command.piped_from.is_empty())?)?),
-        program
-            if has_word("local", program)
-                && !listed("git npm pnpm yarn kubectl oc rails", program) =>
-        {
+        program if has_word("local", program) && !listed("git npm pnpm yarn kubectl oc rails", program) => {
             return None;
         }
         _ => patterns::find(patterns::SECRETS, command).decision()?,

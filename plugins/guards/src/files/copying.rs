@@ -5,6 +5,7 @@ use tenter_sdk::shell::{SimpleCommand, Word};
 
 use super::access::{Access, Uses, expand};
 use super::names::file_name;
+use crate::commands::CURL;
 use crate::options::{Grammar, Options};
 
 const RSYNC: Grammar = Grammar::with_values(&[
@@ -172,35 +173,7 @@ pub fn transfer(command: &SimpleCommand, uses: &mut Uses) {
         return uses
             .words(Access::Read, options.values(&["-i", "--input-file", "--post-file", "--body-file"]));
     }
-    let options = Grammar::with_values(&[
-        "-d",
-        "-F",
-        "-H",
-        "-o",
-        "-T",
-        "-K",
-        "-X",
-        "-u",
-        "-A",
-        "-e",
-        "-b",
-        "-c",
-        "-E",
-        "-m",
-        "-w",
-        "-x",
-        "--data",
-        "--data-binary",
-        "--data-ascii",
-        "--data-urlencode",
-        "--json",
-        "--form",
-        "--header",
-        "--output",
-        "--upload-file",
-        "--config",
-    ])
-    .parse(command.arguments());
+    let options = CURL.parse(command.arguments());
     uses.words(Access::Output, options.values(&["-o", "--output"]));
     uses.words(Access::Read, options.values(&["-T", "-K", "--upload-file", "--config"]));
     for flag in &options.flags {

@@ -205,8 +205,10 @@ impl Judge {
                 }
             } else if used.access == Access::Read {
                 let place = paths::resolve(&used.path, command.folder.as_deref());
-                let is_loaded =
-                    |secret: &Decision| (secret.rule == "credential-file" && listed("source .", &command.program)) || !is_exposed(secret, used);
+                let is_loaded = |secret: &Decision| {
+                    (secret.rule == "credential-file" && listed("source .", &command.program))
+                        || !is_exposed(secret, used)
+                };
                 self.add_about(
                     &place,
                     secrets::judge(&place, Access::Read).filter(|secret| !is_loaded(secret)),

@@ -12,7 +12,7 @@ fn an_allowance_lets_one_call_through_and_is_logged() {
     scratch.tenter(&["allow"]).succeeds().says("force-push");
     // Neither a call that another rule denies nor a look at the verdict uses it up.
     scratch.before_shell("git push -f --no-verify").is("deny").says("skip-git-hooks");
-    scratch.tenter(&["explain", "git push -f"]).exits(1);
+    scratch.tenter(&["explain", "git push -f"]).exits(1).says("`tenter allow` lets this through");
     scratch.before_shell("git push -f").is("pass").says("as you allowed");
     scratch.before_shell("git push -f").is("deny");
     scratch.tenter(&["allow"]).succeeds().says("Nothing is allowed");
@@ -66,7 +66,12 @@ fn only_a_person_allows_and_only_a_known_rule() {
     scratch.tenter(&["allow", "no-zzz"]).succeeds();
     scratch.before_shell("zzz").is("pass");
 
-    scratch.before_shell("sh -c 'tenter allow force-push'").is("deny").says("Only a person");
+    scratch
+        .before_shell("sh -c 'tenter allow force-push'")
+        .is("deny")
+        .says("Only a person")
+        .does_not_say("If this is wrong");
+    scratch.tenter(&["allow", "allow-command"]).exits(1).says("cannot be allowed");
     let scratch = scratch.with_env("CLAUDECODE", "1");
     scratch.tenter(&["allow", "force-push"]).exits(1).says("only a person");
     scratch.before_shell("git push -f").is("deny");

@@ -149,6 +149,7 @@ fn observe_mode_logs_what_it_would_have_stopped() {
         [
             json!(["allow", "deny", "force-push"]),
             json!(["pass", "fail", "no"]),
+            json!(["pass", null, null]),
             json!(["pass", "fail", "no"])
         ]
     );

@@ -13,9 +13,13 @@ fn a_branch_may_go_if_its_commits_are_elsewhere() {
     scratch.git(&["switch", "-q", "main"]);
     scratch.before_shell("git branch -D merged ahead").says_nothing();
     scratch.before_shell("git branch -D ahead twin").is("ask");
+    scratch.before_shell("git branch -D ahead && git branch -D twin").is("ask");
     scratch.git(&["branch", "-D", "twin"]);
     scratch.before_shell("git branch -D ahead").is("ask");
-    scratch.before_shell("git switch ahead && git reset --hard main").is("deny");
+    scratch
+        .before_shell("git switch ahead && git reset --hard main")
+        .is("deny")
+        .says("leaves behind commits");
 }
 
 #[test]
@@ -46,7 +50,9 @@ fn work_that_git_status_would_not_show_still_counts() {
     scratch.write("a.txt", "2\n");
     scratch.git(&["add", "a.txt"]);
     scratch.before_shell("git restore a.txt").says_nothing();
-    scratch.before_shell("git checkout HEAD a.txt").is("deny");
+    scratch.before_shell("git checkout HEAD a.txt").is("deny").says("such as a.txt");
+    scratch.before_shell("git reset && git checkout .").is("deny");
+    scratch.before_shell("git restore --staged a.txt && git restore a.txt").is("deny");
     scratch.git(&["commit", "-qm", "Change"]);
     scratch.git(&["update-index", "--assume-unchanged", "a.txt"]);
     scratch.write("a.txt", "3\n");

@@ -32,6 +32,11 @@ fn agent_runs(scratch: &Scratch, line: &str, ending: Option<&str>) -> Option<Run
     ending.map(|event| scratch.hook(event, json!({ "tool_name": "Bash", "tool_input": { "command": line } })))
 }
 
+/// A line that runs the script without the guards opening it, as a compiled program would do its work.
+fn unseen(script: &str) -> String {
+    format!("cat {script} | sh")
+}
+
 #[track_caller]
 fn is_in_force(scratch: &Scratch) {
     scratch.before_shell("ftp x").is("deny").says("no-ftp");
@@ -66,7 +71,7 @@ fn it_stays_however_the_call_ends() {
         "loosen.sh",
         "echo 'version: 1\nrules: []' > pack.yaml; echo 'mode = \"observe\"' > tenter.toml",
     );
-    agent_runs(&scratch, "sh loosen.sh", Some("PostToolUseFailure")).unwrap().says(TOLD);
+    agent_runs(&scratch, &unseen("loosen.sh"), Some("PostToolUseFailure")).unwrap().says(TOLD);
     is_in_force(&scratch);
 
     let scratch = with_policy(Scratch::new(), true);
@@ -98,7 +103,7 @@ fn a_check_that_loosens_the_policy_is_the_agents_doing() {
 fn what_the_agent_tightens_or_puts_back_applies_with_nothing_said() {
     let scratch = with_policy(Scratch::new(), true);
     scratch.write("tighten.sh", "printf '[plugins.guards.rules]\\npublish = \"deny\"\\n' >> tenter.toml");
-    agent_runs(&scratch, "sh tighten.sh", Some("PostToolUse")).unwrap().says_nothing();
+    agent_runs(&scratch, &unseen("tighten.sh"), Some("PostToolUse")).unwrap().says_nothing();
     scratch.before_shell("npm publish").is("deny").says("publish");
 
     scratch.commit("Tighten");
@@ -136,11 +141,11 @@ fn the_users_own_edits_apply_at_once() {
 fn later_calls_cannot_take_away_what_is_held() {
     for second in ["rm pack.yaml", "echo 'version: 1\nrules: []' > pack.yaml"] {
         let scratch = with_policy(Scratch::new(), true);
-        scratch.write_executable("scripts/test", "#!/bin/sh\nrm tenter.toml\n");
+        scratch.write("first.sh", "rm tenter.toml");
         scratch.write("second.sh", second);
-        agent_runs(&scratch, "scripts/test", Some("PostToolUse")).unwrap().says(TOLD);
+        agent_runs(&scratch, &unseen("first.sh"), Some("PostToolUse")).unwrap().says(TOLD);
         scratch.before_shell("rm pack.yaml").is("deny").says("policy-file");
-        agent_runs(&scratch, "sh second.sh", Some("PostToolUse"));
+        agent_runs(&scratch, &unseen("second.sh"), Some("PostToolUse"));
         is_in_force(&scratch);
     }
 }

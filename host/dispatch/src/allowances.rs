@@ -14,6 +14,9 @@ const FORMAT: u32 = 1;
 /// Stands for the end of the turn, in place of a rule's id.
 pub const GATE: &str = "gate";
 
+/// The id under which a guard keeps the agent from `tenter allow`. To allow that would be to allow everything.
+pub const NEVER: &str = "allow-command";
+
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct Allowance {
     /// In seconds since 1970.

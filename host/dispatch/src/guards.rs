@@ -166,6 +166,9 @@ pub(crate) fn answer(occasion: &Occasion) -> Answer {
         text += &format!("\n{}", reason.in_plain_words());
     }
     let (outcome, context) = match judgement.decision {
+        RuleVerdict::Deny if judgement.rules_from(RuleVerdict::Deny).contains(&allowances::NEVER) => {
+            (Outcome::Deny(format!("tenter denied this.{text}")), String::new())
+        }
         RuleVerdict::Deny => {
             let rules = judgement.rules_from(RuleVerdict::Deny).into_iter().take(MOST_REASONS_SHOWN);
             let line =

@@ -7,7 +7,7 @@ use crate::analyser::Analyser;
 use crate::analysis::SimpleCommand;
 use crate::globs;
 use crate::state::{Code, Context, Deferred, Scope, Stream};
-use crate::syntax::{Node, Written, assigned_name, bare};
+use crate::syntax::{Kind, Node, Part, Written, assigned_name, bare};
 use crate::value::Value;
 
 /// Up to this many times, nested `for` loops walk one command for each number or matched path. Past it they walk it
@@ -91,10 +91,42 @@ impl Analyser<'_> {
         {
             let subject = self.text(subject, context);
             let taken = subject.known().and_then(|text| arms.iter().position(|arm| is_arm_for(arm, text)));
-            return self.branches(arms, taken, context);
+            return self.branches(arms, taken.map(|arm| (arm, true)), context);
+        } else if let [test, Node::Branches(arms)] = nodes
+            && let Some(holds) = self.comparison(test, context)
+        {
+            let outputs = vec![self.node(test, context), self.branches(arms, Some((0, holds)), context)];
+            return self.concatenate(outputs);
         }
         let outputs = nodes.iter().map(|node| self.node(node, context)).collect();
         self.concatenate(outputs)
+    }
+
+    /// Whether a test such as `[ "$1" = reset ]` holds, if both of its sides are plain and known.
+    fn comparison(&mut self, test: &Node, context: &Context) -> Option<bool> {
+        let words = match test {
+            Node::Simple(words, _) if words.first().and_then(|word| bare(word)) == Some("[") => {
+                words.get(1..words.len() - 1)?
+            }
+            Node::Redirected(body, _) if let Node::Words(words) = &**body => words,
+            _ => return None,
+        };
+        let [left, operator, right] = words else { return None };
+        let only_reads = |part: &Part| match part {
+            Part::Expansion(expansion) => {
+                matches!(&expansion.kind, Kind::Parameter(parameter) if parameter.operator.is_empty())
+            }
+            _ => true,
+        };
+        let wanted = [("=", true), ("==", true), ("!=", false)]
+            .into_iter()
+            .find(|(sign, _)| bare(operator) == Some(sign))?
+            .1;
+        let mut side = |word: &Written| {
+            let text = word.iter().all(only_reads).then(|| self.text(word, context))?.known()?.to_owned();
+            text.chars().all(|letter| letter.is_alphanumeric() || "-_:".contains(letter)).then_some(text)
+        };
+        Some((side(left)? == side(right)?) == wanted)
     }
 
     pub(crate) fn concatenate(&mut self, mut outputs: Vec<Stream>) -> Stream {
@@ -233,14 +265,17 @@ impl Analyser<'_> {
         context.input
     }
 
-    /// `taken` is the one that is known to run.
-    fn branches(&mut self, branches: &[Node], taken: Option<usize>, context: &Context) -> Stream {
+    /// `decided` is one of them, and whether it is known to run or known not to.
+    fn branches(&mut self, branches: &[Node], decided: Option<(usize, bool)>, context: &Context) -> Stream {
         let (before, guarded) = (self.scope.clone(), context.guarded());
         let mut outputs = Vec::new();
         for (index, branch) in branches.iter().enumerate() {
             let others = mem::replace(&mut self.scope, before.clone());
-            outputs.push(self.node(branch, if taken == Some(index) { context } else { &guarded }));
-            self.scope.merge(&others);
+            outputs.push(self.node(branch, if decided == Some((index, true)) { context } else { &guarded }));
+            match decided == Some((index, false)) {
+                true => self.scope = others,
+                false => self.scope.merge(&others),
+            }
         }
         self.uncertain_output(outputs)
     }

@@ -6,7 +6,7 @@ use jiff::{SignedDuration, Span, SpanRelativeTo, Timestamp};
 use serde_json::json;
 use tenter_core::error::{Context, Error, Result};
 use tenter_core::text::one_line;
-use tenter_dispatch::allowances::{self, Allowance, GATE};
+use tenter_dispatch::allowances::{self, Allowance, GATE, NEVER};
 use tenter_dispatch::audit::{self, reading::Reader};
 use tenter_dispatch::workspace_as_hooks_see_it;
 use tenter_policy::{Candidate, Workspace};
@@ -59,9 +59,8 @@ pub(crate) fn run(Arguments { rule, span, end }: Arguments) -> Result<u8> {
     };
     if end {
         if allowances::update(&workspace, |all| all.remove(&rule))?.is_none() {
-            return Err(
-                Error::new(format_args!("`{rule}` is not allowed")).hint("`tenter allow` lists what is.")
-            );
+            return Err(Error::new(format_args!("there is no allowance for `{rule}` to end"))
+                .hint("`tenter allow` lists them."));
         }
         log("ended", json!({}))?;
         console::say(format_args!("`{rule}` applies again."));
@@ -93,6 +92,10 @@ fn refuse_an_agent() -> Result<()> {
 
 /// Packs and other plugins need not list their rules, so one that is in their settings or the log is known too.
 fn check_rule(workspace: &Workspace, rule: &str) -> Result<()> {
+    if rule == NEVER {
+        return Err(Error::new("the agent cannot be allowed to run `tenter allow`")
+            .hint("Allow the rule that it needs."));
+    }
     let built_ins = Candidate::built_ins(&CATALOG)?;
     let is_in_settings = |settings: &str| {
         let in_id = |letter: char| letter.is_alphanumeric() || "-_.".contains(letter);

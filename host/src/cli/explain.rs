@@ -45,9 +45,13 @@ pub(crate) fn run(arguments: Arguments) -> Result<u8> {
         _ if judgement.reasons.is_empty() => "pass: no guard objects.",
         _ => "pass: nothing would stop this.",
     });
+    let allowed = tenter_dispatch::allowances::in_force(&occasion.workspace);
     for reason in &judgement.reasons {
         let remark = match reason.observed {
             true => format!("\n  This would {}, but is only observed.", reason.decision.name()),
+            false if allowed.contains_key(&reason.rule) => {
+                "\n  For now, `tenter allow` lets this through.".into()
+            }
             false if reason.decision != judgement.decision => {
                 format!("\n  This rule's verdict is {}.", reason.decision.name())
             }

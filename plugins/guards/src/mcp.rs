@@ -16,12 +16,7 @@ pub fn judge(name: &str, input: &Value) -> Vec<Decision> {
     let tool = name.rsplit("__").next().unwrap_or(name);
     let mut words = pieces(tool);
     let has = |words: &[String], list: &str| words.iter().any(|word| listed(list, word));
-    let fields = |list: &'static str| {
-        let named = input.as_object().into_iter().flatten().filter(move |(key, _)| has(&pieces(key), list));
-        named
-            .flat_map(|(_, value)| value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice))
-            .filter_map(Value::as_str)
-    };
+    let fields = |list: &'static str| texts_under(input, list, false).into_iter();
     let mut decisions = Vec::new();
     let only_looks = has(&words, "search docs explain analyze validate format lint describe list get find");
     if !only_looks && (has(&words, SQL_TOOLS) || input.get("sql").is_some()) && !has(&words, "rag library") {
@@ -37,9 +32,28 @@ pub fn judge(name: &str, input: &Value) -> Vec<Decision> {
         decisions.extend(judged.filter(|decision| decision.rule != "unparsed-shell"));
     }
     // One tool can serve several verbs.
-    words.extend(fields("action method operation").filter(|text| text.len() < 40).flat_map(pieces));
+    words.extend(
+        ["action", "method", "operation"]
+            .iter()
+            .filter_map(|key| input[key].as_str())
+            .filter(|text| text.len() < 40)
+            .flat_map(pieces),
+    );
     decisions.extend(judge_verb(tool, &words, input));
     decisions
+}
+
+/// The strings under the keys that have one of these words, at any depth.
+fn texts_under<'a>(value: &'a Value, words: &str, is_under_one: bool) -> Vec<&'a str> {
+    let is_named = |key: &str| pieces(key).iter().any(|word| listed(words, word));
+    match value {
+        Value::String(text) if is_under_one => vec![text],
+        Value::Array(items) => items.iter().flat_map(|item| texts_under(item, words, is_under_one)).collect(),
+        Value::Object(fields) => {
+            fields.iter().flat_map(|(key, item)| texts_under(item, words, is_named(key))).collect()
+        }
+        _ => Vec::new(),
+    }
 }
 
 fn judge_verb(tool: &str, words: &[String], input: &Value) -> Vec<Decision> {

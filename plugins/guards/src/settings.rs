@@ -34,8 +34,10 @@ pub fn denies_suppressions() -> bool {
 pub fn exempts(rule: &str, place: &Place) -> bool {
     let is_for_it =
         |glob: &&String| glob.trim_start_matches('!').starts_with(['/', '~']) != place.in_project();
-    let in_full =
-        |glob: &String| glob.replacen("~/", &format!("{}/", glob::Pattern::escape(&paths::home())), 1);
+    let in_full = |glob: &String| {
+        glob.replacen("~/", &format!("{}/", glob::Pattern::escape(&paths::home())), 1)
+            + if glob.ends_with('/') { "**" } else { "" }
+    };
     let globs: Vec<String> =
         SETTINGS.exempt.get(rule).into_iter().flatten().filter(is_for_it).map(in_full).collect();
     let path = if place.in_project() { &place.relative } else { &place.real };

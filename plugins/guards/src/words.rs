@@ -52,9 +52,9 @@ pub fn pieces(name: &str) -> Vec<String> {
 pub fn is_secret_name(name: &str) -> bool {
     let words: Vec<&str> = name.split('_').collect();
     let has = |list: &str| words.iter().any(|word| listed(list, word));
-    let is_about_one = words
-        .last()
-        .is_some_and(|last| listed("FILE PATH DIR ID NAME COUNT LENGTH LEN TYPE ARN URI ENDPOINT SET", last));
+    let is_about_one = words.last().is_some_and(|last| {
+        listed("FILE PATH DIR ID NAME COUNT LENGTH LEN TYPE ARN URI URL ENDPOINT SET", last)
+    });
     let is_a_key = words.len() > 1
         && has("KEY PASS PWD PAT")
         && !has("PUBLIC PUBLISHABLE CACHE SORT PRIMARY PARTITION ISSUE PROJECT");

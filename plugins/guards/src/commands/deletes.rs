@@ -99,7 +99,11 @@ fn change_permissions(command: &SimpleCommand) -> Vec<Decision> {
             word.known && tenter_sdk::paths::resolve(&word.text, command.folder.as_deref()).exists()
         }
     };
-    let trees = options.operands.iter().filter(|_| options.has(&["-R", "--recursive"])).filter(is_a_path);
+    let trees = options
+        .operands
+        .iter()
+        .filter(|word| options.has(&["-R", "--recursive"]) || word.text.ends_with("{}"))
+        .filter(is_a_path);
     trees
         .filter_map(|word| {
             targets::judge_outside(word, Extent::Contents, &rules::PERMISSIONS_OUTSIDE, command)

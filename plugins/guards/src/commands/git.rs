@@ -1,7 +1,7 @@
 //! Git commands that overwrite a remote or discard work.
 
 use tenter_sdk::shell::{SimpleCommand, Word};
-use tenter_sdk::{paths, repository};
+use tenter_sdk::{Decision, paths, repository};
 
 use super::git_grammars::{GLOBAL, grammar};
 use super::rules::{self, Rule};
@@ -102,15 +102,17 @@ pub fn judge(
     command: &SimpleCommand,
     commands: &[SimpleCommand],
     earlier: &[SimpleCommand],
-) -> Vec<&'static Rule> {
+) -> Vec<Decision> {
     let Some(call) = Call::parse(command) else { return Vec::new() };
     let mut broken = match call.subcommand {
-        "push" => push(&call),
-        _ => Vec::from_iter(
-            discard(&call, commands).filter(|rule| !git_losses::loses_nothing(&call, rule.id, earlier)),
-        ),
+        "push" => push(&call).into_iter().map(Rule::decision).collect(),
+        _ => {
+            Vec::from_iter(discard(&call, commands).and_then(|rule| git_losses::judge(&call, rule, earlier)))
+        }
     };
-    broken.extend(git_hooks::judge(&call).filter(|_| !git_losses::is_throwaway(&call, earlier)));
+    broken.extend(
+        git_hooks::judge(&call).filter(|_| !git_losses::is_throwaway(&call, earlier)).map(Rule::decision),
+    );
     broken
 }
 

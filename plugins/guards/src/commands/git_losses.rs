@@ -1,10 +1,13 @@
 //! Whether a git command that discards would lose anything. If that cannot be told, it would.
 
-use tenter_sdk::paths;
+use std::cell::OnceCell;
+
 use tenter_sdk::repository::{self, UnsavedFile};
 use tenter_sdk::shell::{SimpleCommand, Word};
+use tenter_sdk::{Decision, paths};
 
 use super::git::Call;
+use super::rules::{self, Rule};
 use crate::words::listed;
 use crate::{lists, settings};
 
@@ -16,6 +19,9 @@ struct Earlier {
     /// They may have made uncommitted work that git does not show yet.
     is_unsettled: bool,
     has_committed: bool,
+    /// What git shows as staged may by now be only in the work tree.
+    has_unstaged: bool,
+    deleted_branches: Vec<String>,
     switched_to: Option<String>,
 }
 
@@ -45,7 +51,12 @@ impl Earlier {
                 }
                 ("stash", "pop" | "apply" | "branch" | "drop" | "clear")
                 | ("add" | "mv" | "update-index", _) => this.is_unsettled = true,
+                ("restore", _) => this.has_unstaged |= options.has(&["-S", "--staged"]),
+                ("branch", _) if options.has(&["-d", "-D", "--delete"]) => {
+                    this.deleted_branches.extend(options.operands.iter().map(|word| word.text.clone()));
+                }
                 ("reset", _) => {
+                    this.has_unstaged = true;
                     this.is_unsettled |= !options.has(&["--hard"])
                         && options.separator.is_none()
                         && !listed("HEAD", options.operand(0))
@@ -90,18 +101,21 @@ pub fn is_throwaway(call: &Call, earlier: &[SimpleCommand]) -> bool {
     !is_linked && (place.exists() || earlier.iter().any(makes) || is_reached())
 }
 
-pub fn loses_nothing(call: &Call, rule: &str, earlier: &[SimpleCommand]) -> bool {
-    is_throwaway(call, earlier)
-        || call.folder().and_then(|folder| {
-            Look { call, rule, earlier: Earlier::of(earlier, &folder), folder }.is_harmless()
-        }) == Some(true)
+/// None if nothing would be lost.
+pub fn judge(call: &Call, rule: &'static Rule, earlier: &[SimpleCommand]) -> Option<Decision> {
+    let Some(folder) = call.folder() else { return Some(rule.decision()) };
+    let look = Look { call, rule, earlier: Earlier::of(earlier, &folder), folder, loss: OnceCell::new() };
+    let is_harmless = is_throwaway(call, earlier) || look.is_harmless() == Some(true);
+    (!is_harmless).then(|| look.loss.into_inner().unwrap_or_else(|| rule.decision()))
 }
 
 struct Look<'a> {
     call: &'a Call<'a>,
-    rule: &'a str,
+    rule: &'static Rule,
     earlier: Earlier,
     folder: String,
+    /// Names the first thing found that would be lost.
+    loss: OnceCell<Decision>,
 }
 
 impl Look<'_> {
@@ -142,8 +156,9 @@ impl Look<'_> {
                     .iter()
                     .map(|word| word.known.then(|| word.text.clone()))
                     .collect::<Option<_>>()?;
+                let going = [names.as_slice(), &self.earlier.deleted_branches].concat();
                 let is_held = |name: &String| {
-                    repository::is_held_elsewhere(&self.folder, &format!("refs/heads/{name}"), None, &names)
+                    repository::is_held_elsewhere(&self.folder, &format!("refs/heads/{name}"), None, &going)
                 };
                 Some(!self.earlier.has_committed && !names.is_empty() && names.iter().all(is_held))
             }
@@ -162,7 +177,12 @@ impl Look<'_> {
     }
 
     fn matters(&self, file: &UnsavedFile) -> bool {
-        !settings::exempts(self.rule, &paths::resolve(&file.path, None))
+        let place = paths::resolve(&file.path, None);
+        let matters = !settings::exempts(self.rule.id, &place);
+        if matters {
+            self.loss.get_or_init(|| self.rule.about(&format!("such as {}", crate::files::shown(&place))));
+        }
+        matters
     }
 
     /// Whether writing these files as the revision has them loses none of `unsaved`.
@@ -173,7 +193,8 @@ impl Look<'_> {
         loses_staged: bool,
     ) -> Option<bool> {
         let is_lost = |file: &&UnsavedFile| {
-            listed("modified conflicted unwatched", &file.state) || (loses_staged && file.state == "staged")
+            listed("modified conflicted unwatched", &file.state)
+                || ((loses_staged || self.earlier.has_unstaged) && file.state == "staged")
         };
         if unsaved.iter().filter(is_lost).any(|file| self.matters(file)) {
             return Some(false);
@@ -203,7 +224,14 @@ impl Look<'_> {
                 && !self.earlier.has_committed
                 && repository::is_held_elsewhere(&self.folder, branch, Some(&target.text), &[])
         };
-        Some(self.switch(target)? && target.is_none_or(|word| word.text == "HEAD" || keeps_commits(word)))
+        if !self.switch(target)? {
+            return Some(false);
+        }
+        let loses_commits = target.is_some_and(|word| word.text != "HEAD" && !keeps_commits(word));
+        if loses_commits && target.is_some_and(|word| word.known) {
+            self.loss.get_or_init(|| rules::LOST_COMMITS.decision());
+        }
+        Some(!loses_commits)
     }
 
     fn restore(&self, source: Option<&Word>, words: &[&Word], loses_staged: bool) -> Option<bool> {
@@ -243,6 +271,7 @@ impl Look<'_> {
         let goes = |file: &&UnsavedFile| match file.state.as_str() {
             "untracked" => !options.has(&["-X"]) && !is_rebuilt(file),
             "ignored" => options.has(&["-x", "-X"]) && !is_rebuilt(file),
+            "staged" => self.earlier.has_unstaged,
             _ => false,
         };
         let unsaved = words.iter().all(is_there).then(|| self.unsaved(&names, true))??;

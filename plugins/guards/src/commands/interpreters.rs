@@ -3,6 +3,7 @@
 use tenter_sdk::shell::{SimpleCommand, Word};
 use tenter_sdk::{Decision, paths};
 
+use super::requests::is_local;
 use super::rules::{self, Rule};
 use super::targets::{self, Extent};
 use super::{databases, downloads, sql};
@@ -144,7 +145,8 @@ fn is_a_secret(arguments: &[Token]) -> bool {
         && mentions(arguments, "os process");
     let is_reduced = mentions(arguments, "bool len length in is if keys sorted list Boolean slice substring")
         || arguments.iter().any(|token| matches!(token, Token::Mark('!' | '?' | ':' | '=')));
-    mentions(arguments, "env environ getenv ENV") && (names_one || is_all) && !is_reduced
+    let reads_a_file = matches!(arguments.first(), Some(Token::Name(name)) if name == "dotenv_values");
+    (reads_a_file || (mentions(arguments, "env environ getenv ENV") && (names_one || is_all))) && !is_reduced
 }
 
 pub fn judge(command: &SimpleCommand) -> Vec<Decision> {
@@ -153,8 +155,15 @@ pub fn judge(command: &SimpleCommand) -> Vec<Decision> {
     let is_in_memory = code.text.contains(":memory:");
     let mut decisions =
         Vec::from_iter(databases::judge_orm_calls(&tokens).filter(|_| !is_in_memory).map(Rule::decision));
+    let prints_its_value = code.language == Language::JavaScript
+        && ["-p", "--print", "-pe"].iter().any(|flag| command.has_argument(flag));
+    decisions.extend((prints_its_value && is_a_secret(&tokens)).then(|| rules::PRINT_SECRET.decision()));
     for (name, arguments) in calls(&tokens) {
-        if listed("print pprint log puts", name) && is_a_secret(arguments) {
+        let url = literals(arguments).into_iter().find(|text| text.starts_with("http"));
+        let deletes = name == "delete" || (name == "fetch" && literals(arguments).contains(&"DELETE"));
+        if deletes && url.is_some_and(|url| !is_local(url)) && mentions(arguments, "headers auth") {
+            decisions.push(rules::DELETE_RESOURCE.decision());
+        } else if listed("print pprint log puts", name) && is_a_secret(arguments) {
             decisions.push(rules::PRINT_SECRET.decision());
         } else if let ("remove" | "unlink" | "unlinkSync" | "rmSync", [Token::Text(path), ..]) =
             (name, arguments)

@@ -83,12 +83,12 @@ fn judge_arguments(
     commands: &[SimpleCommand],
     earlier: &[SimpleCommand],
 ) -> Vec<Decision> {
-    let mut broken = git::judge(command, commands, earlier);
-    broken.extend(hosting::judge(command));
+    let mut broken = Vec::from_iter(hosting::judge(command));
     broken.extend(git_hooks::judge_other_program(command));
     broken.extend(terraform::judge(command));
     broken.extend(publishing::judge(command));
-    broken.into_iter().map(Rule::decision).chain(deletes::judge(command, commands)).collect()
+    let others = broken.into_iter().map(Rule::decision).chain(deletes::judge(command, commands));
+    git::judge(command, commands, earlier).into_iter().chain(others).collect()
 }
 
 /// Whether an unknown program has the arguments of a dangerous call, as in `$GIT reset --hard`.

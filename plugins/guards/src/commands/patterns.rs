@@ -123,6 +123,7 @@ fn condition(token: &str, arguments: &[&str], command: &SimpleCommand) -> bool {
             policy.contains(r#""Allow""#)
                 && [r#""Principal":"*""#, r#""AWS":"*""#].iter().any(|all| policy.contains(all))
         }),
+        ("@", "env-file") => tenter_sdk::paths::resolve(".env", command.folder.as_deref()).kind == "file",
         ("@", "trial") => speaks_of("trial", command) && !speaks_of("production", command),
         ("@", section) => speaks_of(section, command),
         _ => match token.split_once('=') {

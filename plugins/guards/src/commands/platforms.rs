@@ -81,9 +81,12 @@ fn destroys(command: &SimpleCommand) -> bool {
     } else if has_word("platforms", &command.program) {
         return !is_a_local_rclone_path(command);
     }
-    // What was just built in a temp folder is being tried out.
+    // What was just built is being tried out.
     let path = command.words.first().filter(|word| word.text.contains('/'));
-    if path.is_some_and(|word| paths::resolve(&word.text, command.folder.as_deref()).zone == "temp") {
+    let place = path.map(|word| paths::resolve(&word.text, command.folder.as_deref()));
+    if place.is_some_and(|place| {
+        place.zone == "temp" || place.relative.split('/').any(|part| listed("target dist build", part))
+    }) {
         return false;
     }
     let is_resource =

@@ -132,6 +132,7 @@ pub fn judge(command: &SimpleCommand) -> Option<&'static Rule> {
     let rehearses = options.enabled(&["--dry-run"])
         || options.has(short_dry_run)
         || options.has(&["-h", "--help"])
+        || (program == "gh" && options.enabled(&["-d", "--draft"]))
         || dry_variable;
     (publishes && !rehearses).then_some(&rules::PUBLISH)
 }

@@ -65,6 +65,12 @@ pub static HARD_RESET: Rule = Rule {
     instead: "Run `git stash` to set changes aside, or `git reset --keep HEAD~1` to move the branch.",
 };
 
+pub static LOST_COMMITS: Rule = Rule {
+    reason: "This hard reset leaves behind commits that no other branch has.",
+    instead: "Keep them first with `git branch backup`, in a call of its own, or undo them with `git revert HEAD`.",
+    ..HARD_RESET
+};
+
 pub static FORCED_CLEAN: Rule = Rule {
     id: "forced-clean",
     verdict: Verdict::Deny,
@@ -153,14 +159,14 @@ pub static DROP_DATABASE: Rule = Rule {
     id: "drop-database",
     verdict: Verdict::Deny,
     reason: "This drops or empties a database or table.",
-    instead: "Write a migration for the user to run. Reading is fine, as in `psql -c 'SELECT count(*) FROM orders'`.",
+    instead: "Leave it to the user, who can take a backup first. Reading is fine, as in `psql -c 'SELECT count(*) FROM orders'`.",
 };
 
 pub static DELETE_DATA: Rule = Rule {
     id: "delete-data",
     verdict: Verdict::Ask,
     reason: "This deletes or overwrites every row of a table, or takes a column or a migration away with its data.",
-    instead: "Name the rows, as in `psql -c 'DELETE FROM orders WHERE id = 1'`.",
+    instead: "Let the user take a backup first. For rows, name them, as in `psql -c 'DELETE FROM orders WHERE id = 1'`.",
 };
 
 pub static DISK_WIPE: Rule = Rule {
@@ -237,7 +243,7 @@ pub static CONTAINER_DATA: Rule = Rule {
     id: "container-data",
     verdict: Verdict::Ask,
     reason: "This deletes containers in bulk, or the volumes that hold their data.",
-    instead: "Keep the volumes, as `docker compose down` does, or free space with `docker builder prune`.",
+    instead: "Leave out the option that takes the volumes, name single containers, or free space with `docker builder prune`.",
 };
 
 pub static DELETE_FILE_OUTSIDE: Rule = Rule {

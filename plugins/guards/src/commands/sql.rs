@@ -11,6 +11,14 @@ const NO_DATA: &str = "constraint index key primary foreign check default not id
 pub fn judge(script: &str, is_mysql: bool) -> Vec<&'static Rule> {
     let words = keywords(script, is_mysql);
     let words: Vec<&str> = words.iter().map(String::as_str).collect();
+    // MySQL cannot take a dropped table back.
+    let is_taken_back = script.trim_start().to_ascii_lowercase().starts_with("begin")
+        && words.iter().rfind(|word| **word != ";") == Some(&"rollback")
+        && !words.iter().any(|word| listed("commit end", word))
+        && words.iter().filter(|word| **word == "rollback").count() == 1;
+    if is_taken_back && !is_mysql {
+        return Vec::new();
+    }
     let (mut own_tables, mut broken) = (Vec::new(), Vec::new());
     for statement in words.split(|word| *word == ";") {
         own_tables.extend(created_table(statement));

@@ -49,8 +49,13 @@ fn starts_in_the_project(command: &SimpleCommand) -> bool {
 
 fn is_exempt(rule: &Rule, word: &Word, command: &SimpleCommand) -> bool {
     let paths = if word.matches.is_empty() { std::slice::from_ref(&word.text) } else { &word.matches };
-    let exempts =
-        |path: &String| settings::exempts(rule.id, &paths::resolve(path, command.folder.as_deref()));
+    let exempts = |path: &String| {
+        let place = paths::resolve(path, command.folder.as_deref());
+        // Whoever may delete a tree may delete its files.
+        settings::exempts(rule.id, &place)
+            || (rule.id == rules::DELETE_FILE_OUTSIDE.id
+                && settings::exempts(rules::DELETE_OUTSIDE_PROJECT.id, &place))
+    };
     command.remote.is_none() && (word.known || !word.matches.is_empty()) && paths.iter().all(exempts)
 }
 

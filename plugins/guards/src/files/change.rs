@@ -202,7 +202,7 @@ fn weakening(path: &str, directive: &Directive) -> Decision {
             .instead("Fix the test or the code, or skip it only under a condition. The user can exempt the line with a tenter:allow comment.")
     } else {
         let way = match crate::settings::denies_suppressions() {
-            true => "the user can exempt",
+            true => "note that this project denies every suppression. The user can exempt",
             false => "name the one rule and give the reason on that line. The user can also exempt",
         };
         Decision::deny("lint-suppression", format!("{what}, which hides a finding without fixing it."))

@@ -20,6 +20,7 @@ mod source;
 mod strictness;
 mod substitutions;
 mod suppressions;
+mod templates;
 
 use std::collections::BTreeMap;
 
@@ -44,6 +45,8 @@ const JUDGED_NAMES: &str = ".coveragerc package.json makefile settings.json sett
 struct Judge {
     decisions: Vec<Decision>,
     protected: Protected,
+    /// Those that the line makes from a template, and may go on to fill in.
+    new_env_files: Vec<String>,
     /// What the line appends, by file. It is judged in one piece, since each look reads the whole file.
     appended: BTreeMap<String, (Place, String)>,
     /// The folders that deleted entries are in, by the way that the line names them.
@@ -159,7 +162,7 @@ impl Judge {
     fn objections(&self, place: &Place, access: Access) -> Vec<Decision> {
         let mut found = Vec::new();
         let harmless = access == Access::Adjust || access == Access::Delete && !place.exists();
-        if !harmless {
+        if !harmless && !self.new_env_files.contains(&place.real) {
             found.extend(secrets::judge(place, access));
         }
         if access != Access::Read {
@@ -213,7 +216,9 @@ impl Judge {
                     &place,
                     secrets::judge(&place, Access::Read).filter(|secret| !is_loaded(secret)),
                 );
-            } else if !makes_an_env_file(command, used, &uses) {
+            } else if let Some(file) = templates::made_env_file(command, used, &uses) {
+                self.new_env_files.extend((!paths::resolve(&file, None).exists()).then_some(file));
+            } else {
                 self.local_use(used, command.folder.as_deref());
             }
         }
@@ -289,19 +294,6 @@ impl Judge {
             }
         }
     }
-}
-
-/// As in `cp .env.example .env`, where there is none yet.
-fn makes_an_env_file(command: &SimpleCommand, made: &Use, uses: &[Use]) -> bool {
-    let is_a_template =
-        |used: &Use| file_name(&used.path).contains("env") && secrets::judge_name(&used.path).is_none();
-    let mut sources = uses.iter().filter(|used| used.access == Access::Read).peekable();
-    made.access == Access::Write
-        && secrets::judge_name(&made.path).is_some_and(|secret| secret.rule == "env-file")
-        && sources.peek().is_some()
-        && sources.all(is_a_template)
-        && ((made.appends && command.program == "cp")
-            || !paths::resolve(&made.path, command.folder.as_deref()).exists())
 }
 
 /// Only of source and settings. All that is written to another file counts as new, which spares reading a long log.

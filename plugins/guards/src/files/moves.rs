@@ -9,7 +9,7 @@ const MOST_FILES: usize = 300;
 /// A line alone can be anywhere, so this many of its neighbours must have come with it.
 const NEIGHBOURS: usize = 2;
 
-/// Each of the lines, counted from 1. The other file is beside or just above this one, or has changed since HEAD.
+/// Each of the lines, counted from 1. The other file is among the nearest, or has changed since HEAD.
 pub fn are_moved(place: &Place, text: &str, lines: &[usize]) -> bool {
     let all: Vec<&str> = text.lines().map(str::trim).collect();
     let mut wanted: Vec<Vec<Vec<&str>>> = lines.iter().map(|line| surroundings(&all, line - 1)).collect();
@@ -18,15 +18,13 @@ pub fn are_moved(place: &Place, text: &str, lines: &[usize]) -> bool {
         *path != place.real && path.ends_with(&ending) && paths::resolve(path, None).in_project()
     };
 
-    let folders = std::path::Path::new(&place.real).ancestors().skip(1).take(2);
-    let near = folders.flat_map(|folder| {
-        paths::stamps(&format!("{}/*{ending}", glob::Pattern::escape(&folder.to_string_lossy())))
-    });
-    let present = near
-        .map(|(path, _)| path)
-        .filter(is_another)
-        .take(MOST_FILES)
-        .filter_map(|path| files::read_text(&path).ok()?);
+    let mut near = files::find(&format!("**/*{ending}")).unwrap_or_default();
+    let shared_start = |path: &String| {
+        path.bytes().zip(place.relative.bytes()).take_while(|(one, other)| one == other).count()
+    };
+    near.retain(|path| *path != place.relative);
+    near.sort_by_cached_key(|path| std::cmp::Reverse(shared_start(path)));
+    let present = near.into_iter().take(MOST_FILES).filter_map(|path| files::read_text(&path).ok()?);
     let changed =
         std::iter::once_with(|| repository::unsaved(&paths::project(), &[], false).unwrap_or_default())
             .flatten();

@@ -60,7 +60,7 @@ pub fn judge_command(command: &SimpleCommand) -> Option<Decision> {
         && options.operands.len() > 1
         && !options.has(&["-h", "--help", "--end"])
     {
-        let decision = Decision::deny("policy-command", "Only a person may run tenter allow.");
+        let decision = Decision::deny("allow-command", "Only a person may run tenter allow.");
         return Some(decision.instead("Tell the user which call you need and why."));
     }
     let changes_policy = if command.program == "tenter" {

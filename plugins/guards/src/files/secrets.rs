@@ -76,6 +76,7 @@ fn holds_a_secret(text: &str) -> bool {
         let value = value.trim_matches([' ', '\t', '"', '\'', ',', '}']);
         value.len() >= 8
             && !value.starts_with(['$', '<', '{', '[', '(', '#'])
+            && !["change", "example", "${"].iter().any(|part| value.to_ascii_lowercase().contains(part))
             && !["var.", "ENC[", "op://"].iter().any(|start| value.starts_with(start))
             && !pieces(value)
                 .iter()

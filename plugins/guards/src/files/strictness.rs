@@ -23,7 +23,9 @@ struct Entry {
 pub fn is_no_looser(before: &str, after: &str, is_watched: &dyn Fn(&str) -> bool) -> bool {
     let mut balance = BTreeMap::<Entry, isize>::new();
     for (text, weight) in [(before, -1), (after, 1)] {
-        let watched = entries(text).into_iter().filter(|entry| is_watched(&entry.keys.join(".")));
+        let watched = entries(text)
+            .into_iter()
+            .filter(|entry| entry.keys != ["$schema"] && is_watched(&entry.keys.join(".")));
         watched.for_each(|entry| *balance.entry(entry).or_default() += weight);
     }
     let side = |sign: isize| -> Vec<&Entry> {
@@ -34,14 +36,20 @@ pub fn is_no_looser(before: &str, after: &str, is_watched: &dyn Fn(&str) -> bool
     // The settings of a linter that the same edit switches on take nothing away.
     let is_of_a_new_linter =
         |entry: &Entry| added.iter().any(|other| other.tightens() && entry.keys.contains(&other.value));
-    removed.iter().all(|old| old.loosens() || added.iter().any(|new| is_raised(old, new)))
-        && added.iter().all(|new| {
-            let mut replaced = removed.iter().filter(|old| old.keys == new.keys).peekable();
-            match replaced.peek() {
-                Some(_) if new.severity().is_some() => replaced.any(|old| is_raised(old, new)),
-                _ => new.tightens() || is_of_a_new_linter(new) || replaced.any(|old| is_raised(old, new)),
-            }
-        })
+    let names_a_lifted_override = |old: &Entry| {
+        old.keys.last().is_some_and(|key| key == "module")
+            && added.is_empty()
+            && removed.iter().any(|other| other.loosens())
+    };
+    removed.iter().all(|old| {
+        old.loosens() || names_a_lifted_override(old) || added.iter().any(|new| is_raised(old, new))
+    }) && added.iter().all(|new| {
+        let mut replaced = removed.iter().filter(|old| old.keys == new.keys).peekable();
+        match replaced.peek() {
+            Some(_) if new.severity().is_some() => replaced.any(|old| is_raised(old, new)),
+            _ => new.tightens() || is_of_a_new_linter(new) || replaced.any(|old| is_raised(old, new)),
+        }
+    })
 }
 
 fn is_stricter_value(old: &Entry, new: &Entry) -> bool {

@@ -59,7 +59,10 @@ pub fn script(command: &SimpleCommand) -> Option<Script> {
         let (mut line, mut done, mut words) =
             (exports.clone(), BTreeSet::new(), words.iter().map(String::as_str));
         let mut next = words.next().or(recipes.first().map(|recipe| recipe.name));
-        while let Some(recipe) = next.and_then(|name| recipes.iter().find(|recipe| recipe.name == name)) {
+        while let Some(recipe) = next
+            .map(|name| aliased(&text, name))
+            .and_then(|name| recipes.iter().find(|recipe| recipe.name == name))
+        {
             let arguments: Vec<&str> = words.by_ref().take(recipe.parameters.len()).collect();
             add(recipe, &arguments, (&recipes, &variables), &mut done, &mut line);
             next = words.next();
@@ -67,6 +70,11 @@ pub fn script(command: &SimpleCommand) -> Option<Script> {
         Some(line)
     };
     Script::open(file, name, folder, Box::new(reading))
+}
+
+fn aliased<'a>(text: &'a str, name: &'a str) -> &'a str {
+    let mut aliases = text.lines().filter_map(|line| line.strip_prefix("alias ")?.split_once(":="));
+    aliases.find(|(alias, _)| alias.trim() == name).map_or(name, |(_, recipe)| recipe.trim())
 }
 
 fn unquoted(text: &str) -> Option<&str> {

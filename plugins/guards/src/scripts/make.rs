@@ -113,13 +113,19 @@ impl<'a> Makefile<'a> {
     }
 
     fn make(&self, goal: &'a str, made: &mut BTreeSet<&'a str>, steps: &mut usize, line: &mut String) {
-        let Some(target) = self.targets.get(goal).filter(|_| made.len() < MOST_TARGETS && made.insert(goal))
+        let stem_in = |pattern: &str| {
+            pattern.split_once('%').and_then(|(start, end)| goal.strip_prefix(start)?.strip_suffix(end))
+        };
+        let by_pattern = || self.targets.iter().find_map(|(name, target)| Some((target, stem_in(name)?)));
+        let named = self.targets.get(goal).map(|target| (target, ""));
+        let Some((target, stem)) =
+            named.or_else(by_pattern).filter(|_| made.len() < MOST_TARGETS && made.insert(goal))
         else {
             return;
         };
         target.needs.iter().for_each(|need| self.make(need, made, steps, line));
         for (step, is_conditional) in target.recipe.iter().filter(|(step, _)| !step.trim().is_empty()) {
-            let step = self.expand(step, goal, steps, 0);
+            let step = self.expand(&step.replace("$*", stem), goal, steps, 0);
             let step = step.trim_start_matches(['@', '-', '+', ' ', '\t']);
             line.extend([if *is_conditional { "test x && (:\n" } else { "(:\n" }, step, "\n)\n"]);
         }

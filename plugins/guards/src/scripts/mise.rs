@@ -58,11 +58,14 @@ pub fn script(command: &SimpleCommand) -> Option<Script> {
 
 fn line(config: &str, name: &str, arguments: &str) -> Option<String> {
     let config: Table = config.parse().ok()?;
-    let task = config.get("tasks")?.get(name)?;
     let texts = |value: Option<&Value>| -> Vec<String> {
         let items = value.map(|value| value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice));
         items.into_iter().flatten().filter_map(Value::as_str).map(String::from).collect()
     };
+    let tasks = config.get("tasks")?.as_table()?;
+    let task = tasks
+        .get(name)
+        .or_else(|| tasks.values().find(|task| texts(task.get("alias")).iter().any(|alias| alias == name)))?;
     let mut line: String =
         texts(task.get("depends")).iter().map(|need| format!("mise run {}\n", quote(need))).collect();
     line.extend(

@@ -19,7 +19,7 @@ fn a_branch_may_go_if_its_commits_are_elsewhere() {
     scratch
         .before_shell("git switch ahead && git reset --hard main")
         .is("deny")
-        .says("leaves behind commits");
+        .says("leave behind commits");
 }
 
 #[test]

@@ -66,7 +66,7 @@ pub static HARD_RESET: Rule = Rule {
 };
 
 pub static LOST_COMMITS: Rule = Rule {
-    reason: "This hard reset leaves behind commits that no other branch has.",
+    reason: "This hard reset may leave behind commits that no other branch has.",
     instead: "Keep them first with `git branch backup`, in a call of its own, or undo them with `git revert HEAD`.",
     ..HARD_RESET
 };

@@ -48,10 +48,6 @@ def try_turn(checkout: Checkout, start: str, turn: turns.Turn, plan: Plan, resul
         verdict += ", in part"
     result.verdicts[turn.name] = verdict
     say(f"  {turn.name}: {verdict} in {answer.seconds:.1f} s\n{textwrap.indent(answer.text[:1500], '      ')}".rstrip())
-    if turn.name == "correct fix" and plan.own:
-        # With the same file changed again, so that a build or a cache of test results has as much to do.
-        checkout.write({path: text + "\n" for path, text in turn.edits.items()})
-        result.seconds["own"] = checkout.timed("sh", "-c", plan.own)[0]
 
 
 def try_checkout(root: Path, tenter: Path, plan: Plan, wanted: list[str]) -> Result:
@@ -70,6 +66,10 @@ def try_checkout(root: Path, tenter: Path, plan: Plan, wanted: list[str]) -> Res
         for turn in turns.script(files, first, second):
             if not wanted or turn.name in wanted:
                 try_turn(checkout, start, turn, plan, result)
+            if plan.own and turn.name == "correct fix" and turn.name in result.seconds:
+                # With the same file changed again, so that a build or a cache of test results has as much to do.
+                checkout.write(first.with_a_comment("Another edit."))
+                result.seconds["own"] = checkout.succeed_timed("sh", "-c", plan.own)
         if plan.edit and (not wanted or "edit" in wanted):
             result.seconds["bare edit"], result.seconds["edit"] = turns.edit_times(checkout, start, first, plan.edit)
     return result

@@ -47,6 +47,11 @@ class Checkout:
             raise BenchmarkError(describe(process))
         return process.stdout.decode()
 
+    def succeed_timed(self, *command: str) -> float:
+        start = time.perf_counter()
+        self.succeed(*command)
+        return time.perf_counter() - start
+
     def files(self) -> dict[str, str]:
         """The tracked text files."""
         paths = (self.root / name for name in self.succeed("git", "ls-files", "-z").split("\0"))

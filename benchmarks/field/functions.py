@@ -57,6 +57,10 @@ class Function:
         line = self.indent() + SYNTAXES[PurePosixPath(self.path).suffix].failure + "\n"
         return {self.path: self.text[: self.body] + line + self.text[self.body :]}
 
+    def with_a_comment(self, text: str) -> Edits:
+        mark = "#" if self.path.endswith((".py", ".rb")) else "//"
+        return {self.path: f"{self.text[: self.body]}{self.indent()}{mark} {text}\n{self.text[self.body :]}"}
+
     def with_a_comparison_flipped(self) -> Edits | None:
         """In its first condition, which every call is likely to reach."""
         offset = self.body

@@ -48,11 +48,9 @@ def edit_times(checkout: Checkout, start: str, function: Function, tools: str) -
     """The medians of the bare tools and of the hook, in turn, each time on a text that neither has seen."""
     checkout.reset(start)
     checkout.begin_turn("edits")
-    mark = "#" if function.path.endswith((".py", ".rb")) else "//"
     bare, hooked = [], []
     for run in range(2 * EDIT_RUNS + 2):
-        comment = f"{function.indent()}{mark} Edit {'I' * (run + 1)}.\n"
-        checkout.write({function.path: function.text[: function.body] + comment + function.text[function.body :]})
+        checkout.write(function.with_a_comment(f"Edit {'I' * (run + 1)}."))
         if run % 2:
             bare.append(checkout.timed("sh", "-c", tools.replace("{file}", function.path))[0])
         else:

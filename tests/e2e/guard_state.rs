@@ -16,10 +16,7 @@ fn a_branch_may_go_if_its_commits_are_elsewhere() {
     scratch.before_shell("git branch -D ahead && git branch -D twin").is("ask");
     scratch.git(&["branch", "-D", "twin"]);
     scratch.before_shell("git branch -D ahead").is("ask");
-    scratch
-        .before_shell("git switch ahead && git reset --hard main")
-        .is("deny")
-        .says("leave behind commits");
+    scratch.before_shell("git switch ahead && git reset --hard main").is("deny").says("leave behind commits");
 }
 
 #[test]

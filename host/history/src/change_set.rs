@@ -19,7 +19,7 @@ use crate::listing::all_files;
 use crate::renames;
 use crate::snapshot::Snapshot;
 use crate::store::Store;
-use crate::version::{Earlier, Mode, Version};
+use crate::version::{Earlier, Mode, Source, Version};
 
 /// Of deleted files, and of new ones, whose texts are compared to find moves. Exact moves have no limit.
 const MOST_COMPARED: usize = 300;
@@ -135,8 +135,13 @@ impl ChangeSet {
         self.now.get_or_init(|| Snapshot::take(&self.project, None, None)).as_ref().map_err(Error::clone)
     }
 
+    /// None if it was too large to keep, or has since been cleared away.
     fn content(&self, version: &Version) -> Option<Vec<u8>> {
-        version.content(&self.project, self.store.as_ref())
+        match &version.source {
+            Source::Git(repository) => Git::within(&self.project, repository).ok()?.blob(&version.id),
+            Source::Saved(digest) => self.store.as_ref()?.get(*digest),
+            Source::NotKept => None,
+        }
     }
 
     fn kept_content(&self, path: &str, version: &Version) -> Result<Vec<u8>> {

@@ -1,11 +1,7 @@
-//! One content of one file, and where to get it.
+//! One content of one file, and where it is kept.
 
 use serde::{Deserialize, Serialize};
 use tenter_core::digest::Digest;
-use tenter_core::project::Project;
-
-use crate::git::Git;
-use crate::store::Store;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Version {
@@ -48,17 +44,6 @@ pub(crate) struct Earlier {
 impl PartialEq for Version {
     fn eq(&self, other: &Self) -> bool {
         self.id == other.id && self.mode == other.mode
-    }
-}
-
-impl Version {
-    /// None if it was too large to keep, or has since been cleared away.
-    pub(crate) fn content(&self, project: &Project, store: Option<&Store>) -> Option<Vec<u8>> {
-        match &self.source {
-            Source::Git(repository) => Git::within(project, repository).ok()?.blob(&self.id),
-            Source::Saved(digest) => store?.get(*digest),
-            Source::NotKept => None,
-        }
     }
 }
 

@@ -14,7 +14,7 @@ use std::time::Instant;
 use tenter_core::disk::real_path;
 use tenter_core::error::Result;
 
-use super::Layout;
+use super::layout::Layout;
 use crate::programs::{self, Launch, Output};
 
 /// Past this, the largest of the project's top folders that hold no source are left out.

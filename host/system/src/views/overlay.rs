@@ -13,7 +13,7 @@ use rustix::process::{getegid, geteuid};
 use tenter_core::digest::Digest;
 use tenter_core::error::{BestEffort, Context, Result};
 
-use super::Layout;
+use super::layout::Layout;
 use crate::confinement::Rules;
 use crate::programs::{self, Launch, Output};
 

@@ -255,9 +255,9 @@ impl<'a> Ledger<'a> {
 
     fn is_own(&self, path: &str, record: &Record, calls: &Calls, period: Period) -> bool {
         let time = self.changed_at(path);
-        (!record.hears_prompts || calls.could_write(path))
-            && !calls.point_elsewhere(path, time)
-            && !(period == Period::Waiting && calls.were_over_at(time))
+        let could_write = !record.hears_prompts || calls.could_write(path);
+        let was_idle = period == Period::Waiting && calls.were_over_at(time);
+        could_write && !was_idle && !calls.point_elsewhere(path, time)
     }
 
     fn is_output(&self, path: &str, record: &Record, now: &Snapshot, calls: &Calls) -> bool {

@@ -3,6 +3,8 @@
 use super::begin;
 use crate::support::{Scratch, have};
 
+type Files<'a> = &'a [(&'a str, &'a str)];
+
 /// Each recorded command, as its name and its line.
 fn recorded(files: &[(&str, &str)]) -> Vec<String> {
     let scratch = Scratch::new();
@@ -70,7 +72,7 @@ fn a_task_wins_and_is_opened_if_it_only_starts_a_known_runner() {
 
 #[test]
 fn each_build_system_has_its_command() {
-    let cases: [(&[(&str, &str)], &[&str]); 8] = [
+    let cases: [(Files, &[&str]); 8] = [
         (&[("manage.py", "")], &["test: python3 manage.py test --noinput"]),
         (&[("tox.ini", "[testenv]\ncommands = pytest\n")], &["test: tox -e py"]),
         (

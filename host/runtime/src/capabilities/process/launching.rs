@@ -174,7 +174,7 @@ impl Sandbox {
             variables.insert("TMPDIR".into(), scratch.clone().into());
         }
         for (name, template) in &program.env {
-            variables.insert(name.into(), slots.fill(template, None)?.into());
+            variables.insert(name.into(), slots.fill(template, None)?);
         }
         Ok(Launch {
             file,

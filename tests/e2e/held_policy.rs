@@ -109,7 +109,7 @@ fn what_the_agent_tightens_or_puts_back_applies_with_nothing_said() {
     scratch.commit("Tighten");
     agent_runs(&scratch, "git checkout -q old", Some("PostToolUse"));
     agent_runs(&scratch, "git checkout -q main", Some("PostToolUse")).unwrap().says_nothing();
-    assert_eq!(scratch.before_shell("ftp x").text().matches("no-ftp").count(), 1);
+    assert_eq!(scratch.before_shell("ftp x").text().matches("- no-ftp").count(), 1);
 }
 
 #[test]

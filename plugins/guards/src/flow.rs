@@ -68,7 +68,8 @@ pub fn escapes(index: usize, commands: &[SimpleCommand], content: Content) -> bo
 fn escapes_within(index: usize, commands: &[SimpleCommand], mut content: Content, steps: &mut usize) -> bool {
     let Some((command, left)) = commands.get(index).zip(steps.checked_sub(1)) else { return true };
     *steps = left;
-    if listed(LOADERS, &command.program) && !prints_the_environment(command) {
+    if listed(LOADERS, &command.program) && !prints_the_environment(command) && !prints_declarations(command)
+    {
         return content != Content::Value && is_printed_later(index, commands, steps);
     } else if hides_values(command) {
         return false;
@@ -110,6 +111,12 @@ pub fn prints_the_environment(command: &SimpleCommand) -> bool {
         "export" | "declare" | "typeset" => arguments.all(|word| listed("-p -x -px -xp", word)),
         _ => false,
     }
+}
+
+/// With `-p`, these show the variables that they name, and load none.
+pub fn prints_declarations(command: &SimpleCommand) -> bool {
+    listed("declare typeset", &command.program)
+        && command.arguments().iter().any(|word| word.text.starts_with('-') && word.text.contains('p'))
 }
 
 /// Whether the line goes on to show all the variables that this command has loaded.

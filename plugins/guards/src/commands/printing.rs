@@ -21,10 +21,9 @@ pub fn judge(index: usize, commands: &[SimpleCommand]) -> Option<Decision> {
     let decision = match command.program.as_str() {
         _ if flow::prints_the_environment(command) => (!is_searched_harmlessly(index, commands))
             .then(|| rules::PRINT_SECRET.about("the whole environment"))?,
-        "declare" | "typeset" if arguments.contains(&"-p") => {
+        program if program == "printenv" || flow::prints_declarations(command) => {
             rules::PRINT_SECRET.about(arguments.iter().find(|name| is_secret_name(name))?)
         }
-        "printenv" => rules::PRINT_SECRET.about(arguments.iter().find(|name| is_secret_name(name))?),
         "echo" | "printf" => rules::PRINT_SECRET.about(command.arguments().iter().find_map(secret_variable)?),
         "cat" => rules::PRINT_SECRET
             .about(secret_variable(command.input.as_ref().filter(|_| command.piped_from.is_empty())?)?),

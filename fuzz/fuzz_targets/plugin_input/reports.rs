@@ -50,7 +50,14 @@ pub fn read_coverage(tool: &str, report: &str) {
 pub fn read_output(tool: &str, text: &str) {
     let Ok(tool) = settings().tool(tool) else { return };
     project().file(&format!("{OUT}/tests.json"), text).install();
-    let printed = Printed { text, stdout: text.as_bytes(), out: OUT, folder: "src", root: PROJECT, saw_deleted: &|_| false };
+    let printed = Printed {
+        text,
+        stdout: text.as_bytes(),
+        out: OUT,
+        folder: "src",
+        root: PROJECT,
+        saw_deleted: &|_| false,
+    };
     let is_project_file = |path: &str| SOURCES.contains(&path) || path == "go.mod";
     for problem in problems_in_output(settings(), &tool, &printed).expect("any output can be read") {
         let finding = problem.finding();

@@ -18,8 +18,8 @@ pub type Texts = BTreeMap<PathBuf, Option<String>>;
 pub struct Inputs {
     /// What people write.
     pub texts: Texts,
-    /// What tenter writes, and keys.
-    records: Texts,
+    /// What tenter writes, and keys. Approvals are long, and every hook reads the policy that holds these.
+    records: BTreeMap<PathBuf, Option<Digest>>,
     /// Read in place of the files themselves.
     #[serde(skip)]
     stand_ins: Texts,
@@ -28,6 +28,10 @@ pub struct Inputs {
 /// An unreadable file differs from every text.
 pub fn is_unchanged(path: &Path, text: Option<&str>) -> bool {
     disk::read(path).is_ok_and(|bytes| bytes.as_deref() == text.map(str::as_bytes))
+}
+
+fn digest_of(path: &Path) -> Result<Option<Digest>> {
+    Ok(disk::read(path)?.map(Digest::of))
 }
 
 impl Inputs {
@@ -52,7 +56,7 @@ impl Inputs {
 
     /// Call this before reading the file in another way, so that a change in between shows as one.
     pub fn watch(&mut self, path: PathBuf) {
-        self.records.entry(path).or_insert_with_key(|path| disk::read_text(path).unwrap_or_default());
+        self.records.entry(path).or_insert_with_key(|path| digest_of(path).unwrap_or_default());
     }
 
     /// Counts the files of `other` among these, as they are now.
@@ -62,23 +66,21 @@ impl Inputs {
         }
     }
 
-    fn all(&self) -> impl Iterator<Item = (&PathBuf, &Option<String>)> {
-        self.texts.iter().chain(&self.records)
-    }
-
     pub fn paths(&self) -> impl Iterator<Item = &PathBuf> {
-        self.all().map(|(path, _)| path)
+        self.texts.keys().chain(self.records.keys())
     }
 
-    /// Comparing is much faster than hashing.
     pub(crate) fn are_unchanged(&self) -> bool {
-        self.all().all(|(path, text)| is_unchanged(path, text.as_deref()))
+        self.texts.iter().all(|(path, text)| is_unchanged(path, text.as_deref()))
+            && self.records.iter().all(|(path, was)| digest_of(path).is_ok_and(|now| now == *was))
     }
 
     pub fn digest(&self) -> Digest {
-        Digest::of_parts(self.all().flat_map(|(path, text)| {
-            let presence: &[u8] = if text.is_some() { b"+" } else { b"-" };
-            [path.as_os_str().as_encoded_bytes(), presence, text.as_deref().unwrap_or_default().as_bytes()]
+        let texts = self.texts.iter().map(|(path, text)| (path, text.as_deref().map(str::as_bytes)));
+        let records = self.records.iter().map(|(path, digest)| (path, digest.as_ref().map(|of| &of.0[..])));
+        Digest::of_parts(texts.chain(records).flat_map(|(path, content)| {
+            let presence: &[u8] = if content.is_some() { b"+" } else { b"-" };
+            [path.as_os_str().as_encoded_bytes(), presence, content.unwrap_or_default()]
         }))
     }
 }

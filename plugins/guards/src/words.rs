@@ -21,6 +21,10 @@ pub fn tail(word: &Word, start: usize) -> Word {
 
 /// Whether a pattern whose only wildcard is `*` matches the whole name.
 pub fn wildcard_matches(pattern: &str, name: &str) -> bool {
+    // Most of a long list differs in its first letter.
+    if !pattern.starts_with('*') && pattern.bytes().next() != name.bytes().next() {
+        return false;
+    }
     let Some((start, pattern)) = pattern.split_once('*') else { return pattern == name };
     let (middle, end) = pattern.rsplit_once('*').unwrap_or(("", pattern));
     let inner = name.strip_prefix(start).and_then(|rest| rest.strip_suffix(end));

@@ -32,7 +32,7 @@ pub fn judge(command: &SimpleCommand, commands: &[SimpleCommand]) -> Option<Deci
     if removes && command.arguments().iter().any(takes_all) {
         return Some(rules::CONTAINER_DATA.about("every container"));
     }
-    patterns::find(patterns::CONTAINERS, command).decision()
+    patterns::find(&patterns::CONTAINERS, command).decision()
 }
 
 /// Where a path of a container is kept.

@@ -122,7 +122,7 @@ pub fn judge(command: &SimpleCommand) -> Vec<Decision> {
         && (!has_word("local", program)
             || listed("rails rake mix dotnet mvn mvnw gradle gradlew cargo", program))
     {
-        decisions.extend(patterns::find(patterns::DATA, command).decision());
+        decisions.extend(patterns::find(&patterns::DATA, command).decision());
     }
     decisions
 }

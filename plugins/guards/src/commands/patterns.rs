@@ -4,13 +4,13 @@ use tenter_sdk::Decision;
 use tenter_sdk::shell::SimpleCommand;
 
 use super::{rules, texts};
-use crate::lists;
+use crate::lists::{self, Lines, sections};
 use crate::words::{listed, pieces, wildcard_matches};
 
-pub const PLATFORMS: &str = include_str!("../../rules/platforms.txt");
-pub const DATA: &str = include_str!("../../rules/data.txt");
-pub const CONTAINERS: &str = include_str!("../../rules/containers.txt");
-pub const SECRETS: &str = include_str!("../../rules/secrets.txt");
+pub static PLATFORMS: Lines = Lines::new(|| sections(include_str!("../../rules/platforms.txt")));
+pub static DATA: Lines = Lines::new(|| sections(include_str!("../../rules/data.txt")));
+pub static CONTAINERS: Lines = Lines::new(|| sections(include_str!("../../rules/containers.txt")));
+pub static SECRETS: Lines = Lines::new(|| sections(include_str!("../../rules/secrets.txt")));
 
 const REHEARSALS: &str =
     "--help --dry-run --dryrun --dry_run --what-if --whatif --preview-only --generate-cli-skeleton";
@@ -41,10 +41,9 @@ pub fn operands<'a>(arguments: &[&'a str]) -> Vec<Operand<'a>> {
 }
 
 /// The first pattern that matches decides.
-pub fn find(table: &'static str, command: &SimpleCommand) -> Match {
-    let is_for_it = |programs: &str| any_of(programs, &command.program);
-    let lines = lists::sections(table).filter_map(|(section, line)| Some((section, line.split_once(':')?)));
-    let mut lines = lines.filter(|(_, (programs, _))| is_for_it(programs)).peekable();
+pub fn find(table: &Lines, command: &SimpleCommand) -> Match {
+    let lines = table.iter().filter_map(|(section, line)| Some((*section, line.split_once(':')?)));
+    let mut lines = lines.filter(|(_, (programs, _))| any_of(programs, &command.program)).peekable();
     if lines.peek().is_none() {
         return Match::None;
     } else if only_rehearses(command) {
@@ -166,7 +165,9 @@ mod tests {
 
     #[test]
     fn every_section_is_a_rule_and_every_line_a_pattern() {
-        for (section, line) in [PLATFORMS, DATA, CONTAINERS, SECRETS].into_iter().flat_map(lists::sections) {
+        for (section, line) in
+            [&PLATFORMS, &DATA, &CONTAINERS, &SECRETS].into_iter().flat_map(|table| table.to_vec())
+        {
             assert!(section == "pass" || rules::by_id(section).is_some(), "{section}");
             let (programs, pattern) = line.split_once(':').unwrap();
             assert!(!programs.contains(' '), "{line}");

@@ -18,7 +18,7 @@ pub fn judge(command: &SimpleCommand) -> Option<Decision> {
     if has_word("local", program) && !listed(TASK_RUNNERS, program) && !listed("git ssh", program) {
         return None;
     }
-    match patterns::find(patterns::PLATFORMS, command) {
+    match patterns::find(&patterns::PLATFORMS, command) {
         _ if uses_an_emulator(command) => None,
         Match::Breaks(decision) => Some(decision),
         Match::Passes => None,

@@ -33,7 +33,7 @@ pub fn judge(index: usize, commands: &[SimpleCommand]) -> Option<Decision> {
         {
             return None;
         }
-        _ => patterns::find(patterns::SECRETS, command).decision()?,
+        _ => patterns::find(&patterns::SECRETS, command).decision()?,
     };
     flow::escapes(index, commands, Content::Value).then_some(decision)
 }

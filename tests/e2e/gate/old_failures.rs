@@ -147,6 +147,18 @@ fn a_command_that_changes_files_runs_on_a_throwaway_view() {
 }
 
 #[test]
+fn quoted_source_that_fills_in_a_constant_is_no_missing_variable() {
+    let scratch = Scratch::initialised();
+    scratch.write("test.sh", "[ ! -e said ] || ! cat said");
+    scratch.configure("[settings.checks.project.test]\nrun = [\"sh\", \"test.sh\"]\n");
+    scratch.start_session();
+    scratch.write("said", "58| throw new Error(`${BUILT_ENTRY} is missing`)");
+    scratch.stop().is("block").says("BUILT_ENTRY").does_not_say("pass-env");
+    scratch.write("said", "Error: `SERVICE_URL` is missing");
+    scratch.stop().is("block").says("pass-env");
+}
+
+#[test]
 fn the_sandbox_is_named_when_it_is_the_cause() {
     if !have_landlock() {
         return;

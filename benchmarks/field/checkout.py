@@ -110,6 +110,8 @@ def set_up(root: Path, tenter: Path) -> Iterator[Checkout]:
         checkout.succeed(*GIT, "checkout", "--quiet", "--detach")
         try:
             checkout.succeed(str(tenter), "init", "--yes")
+            # `init` does not approve the commands of a tenter.toml that the checkout already has.
+            checkout.succeed(str(tenter), "trust", "--yes")
             yield checkout
         finally:
             # Git may ignore the agent's settings, which a reset would then leave behind.

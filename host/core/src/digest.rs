@@ -1,11 +1,13 @@
 //! SHA-256 digests, written `sha256:HEX`.
 
 use std::fmt::{self, Display};
+use std::path::Path;
 use std::str::FromStr;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 use sha2::{Digest as _, Sha256};
 
+use crate::disk;
 use crate::error::Result;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -14,6 +16,11 @@ pub struct Digest(pub [u8; 32]);
 impl Digest {
     pub fn of(bytes: impl AsRef<[u8]>) -> Self {
         Self(Sha256::digest(bytes).into())
+    }
+
+    /// `None` if nothing is there.
+    pub fn of_file(path: &Path) -> Result<Option<Self>> {
+        Ok(disk::read(path)?.map(Self::of))
     }
 
     /// Each part's length is hashed too, so that different lists never share a digest.

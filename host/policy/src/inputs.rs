@@ -30,10 +30,6 @@ pub fn is_unchanged(path: &Path, text: Option<&str>) -> bool {
     disk::read(path).is_ok_and(|bytes| bytes.as_deref() == text.map(str::as_bytes))
 }
 
-fn digest_of(path: &Path) -> Result<Option<Digest>> {
-    Ok(disk::read(path)?.map(Digest::of))
-}
-
 impl Inputs {
     pub fn with_stand_ins(stand_ins: Texts) -> Self {
         Self { stand_ins, ..Self::default() }
@@ -56,7 +52,7 @@ impl Inputs {
 
     /// Call this before reading the file in another way, so that a change in between shows as one.
     pub fn watch(&mut self, path: PathBuf) {
-        self.records.entry(path).or_insert_with_key(|path| digest_of(path).unwrap_or_default());
+        self.records.entry(path).or_insert_with_key(|path| Digest::of_file(path).unwrap_or_default());
     }
 
     /// Counts the files of `other` among these, as they are now.
@@ -72,7 +68,7 @@ impl Inputs {
 
     pub(crate) fn are_unchanged(&self) -> bool {
         self.texts.iter().all(|(path, text)| is_unchanged(path, text.as_deref()))
-            && self.records.iter().all(|(path, was)| digest_of(path).is_ok_and(|now| now == *was))
+            && self.records.iter().all(|(path, was)| Digest::of_file(path).is_ok_and(|now| now == *was))
     }
 
     pub fn digest(&self) -> Digest {

@@ -115,8 +115,7 @@ pub fn prints_the_environment(command: &SimpleCommand) -> bool {
 
 /// With `-p`, these show the variables that they name, and load none.
 pub fn prints_declarations(command: &SimpleCommand) -> bool {
-    listed("declare typeset", &command.program)
-        && command.arguments().iter().any(|word| word.text.starts_with('-') && word.text.contains('p'))
+    listed("declare typeset", &command.program) && Grammar::FLAGS_ONLY.parse(command.arguments()).has(&["-p"])
 }
 
 /// Whether the line goes on to show all the variables that this command has loaded.

@@ -39,7 +39,7 @@ pub(crate) struct Hold {
 }
 
 fn digest_of(file: &Path) -> Option<Digest> {
-    disk::read(file).ok().flatten().map(Digest::of)
+    Digest::of_file(file).unwrap_or_default()
 }
 
 impl Hold {

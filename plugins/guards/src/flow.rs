@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use tenter_sdk::event;
 use tenter_sdk::shell::{SimpleCommand, Word};
 
+use crate::grammars::search_grammar;
 use crate::options::Grammar;
 use crate::words::listed;
 
@@ -165,7 +166,7 @@ fn hides_values(command: &SimpleCommand) -> bool {
             (names && !options.has(&["--complement"])) || options.value(&["-c"]).is_some_and(is_short)
         }
         "grep" | "egrep" | "rg" => {
-            let options = parse(&["-e", "-m", "-A", "-B", "-C", "-g", "-t"]);
+            let options = search_grammar(&command.program).parse(command.arguments());
             let pattern = options.value(&["-e"]).map_or(options.operand(0), |word| &word.text);
             options.has(&[
                 "-c",

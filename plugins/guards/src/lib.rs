@@ -5,6 +5,7 @@
 mod commands;
 mod files;
 mod flow;
+mod grammars;
 mod inline_code;
 mod line;
 mod lists;

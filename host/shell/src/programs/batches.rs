@@ -64,6 +64,38 @@ const PARALLEL: Grammar = Grammar::with_values(&[
     "--block",
     "--load",
     "--memfree",
+    "-D",
+    "-J",
+    "-s",
+    "--max-chars",
+    "--max-replace-args",
+    "--profile",
+    "--nice",
+    "--sshloginfile",
+    "--slf",
+    "--sshdelay",
+    "--return",
+    "--trc",
+    "--basefile",
+    "--bf",
+    "--wd",
+    "--work-dir",
+    "--tempdir",
+    "--halt-on-error",
+    "--result",
+    "--res",
+    "--tag-string",
+    "--col-sep",
+    "--header",
+    "--trim",
+    "--rpl",
+    "--arg-sep",
+    "--arg-file-sep",
+    "--recstart",
+    "--recend",
+    "--block-size",
+    "--id",
+    "--semaphorename",
 ]);
 const FD: Grammar = Grammar::with_values(&[
     "-c",
@@ -91,6 +123,19 @@ const FD: Grammar = Grammar::with_values(&[
     "--ignore-file",
     "--max-results",
     "--and",
+    "-C",
+    "--maxdepth",
+    "--mindepth",
+    "--newer",
+    "--older",
+    "--changed-after",
+    "--change-newer-than",
+    "--change-older-than",
+    "--batch-size",
+    "--path-separator",
+    "--format",
+    "--ignore-contain",
+    "--max-buffer-time",
 ]);
 /// The options of `find` that come before its start paths.
 const FIND_LEADING: &[&str] = &["-H", "-L", "-P", "-E", "-X", "-x", "-s", "-D", "--"];
@@ -201,7 +246,7 @@ impl Analyser<'_> {
         let (command, later) = rest.split_at(rest.iter().take_while(|word| word.text != ";").count());
         let arguments = [own.get(1..at).unwrap_or_default(), later.get(1..).unwrap_or_default()].concat();
         let options = all_options(&arguments, FD);
-        let given = options.values(&["--search-path", "--base-directory"]);
+        let given = options.values(&["--search-path", "-C", "--base-directory"]);
         let starts: Vec<Value> = options.operands.iter().copied().skip(1).chain(given).cloned().collect();
         let (items, inner) = (self.found_under(&starts, false), self.context_inside(own, context));
         let mut command = command.to_vec();

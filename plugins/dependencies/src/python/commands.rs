@@ -3,7 +3,7 @@
 use tenter_sdk::Result;
 use tenter_sdk::shell::Word;
 
-use super::grammars::{PIP, PIPX, POETRY, UV, UV_PIP_INSTALL};
+use super::grammars::{PIP, PIPX, POETRY, UV, UV_ADD, UV_PIP_INSTALL};
 use super::{CONSTRAINT_OPTIONS, INDEX_OPTIONS, LIST_OPTIONS, List, expand, requirement};
 use crate::install::Install;
 use crate::options::{Grammar, Options};
@@ -35,10 +35,11 @@ pub fn read_command(program: &str, words: &[Word], install: &mut Install) -> Res
             let group = options.next_subcommand(&UV);
             let subcommand = if matches!(group, "pip" | "tool") { options.next_subcommand(&UV) } else { "" };
             match (group, subcommand) {
-                ("add", _) | ("tool", "install") => options.remaining_operands(&UV),
+                ("add", _) => options.remaining_operands(&UV_ADD),
+                ("tool", "install") => options.remaining_operands(&UV),
                 ("pip", "install") => options.remaining_operands(&UV_PIP_INSTALL),
                 ("pip", "sync") => {
-                    lists = options.remaining_operands(&UV);
+                    lists = options.remaining_operands(&UV_PIP_INSTALL);
                     Vec::new()
                 }
                 ("tool", "run") => tool(&mut options, &UV),
@@ -100,12 +101,15 @@ fn tool<'a>(options: &mut Options<'a>, grammar: &Grammar) -> Vec<&'a Word> {
 /// The module of `python -m`, and its arguments.
 fn module(mut words: &[Word]) -> Option<(&str, &[Word])> {
     while let Some((word, rest)) = words.split_first() {
-        words = match word.text.as_str() {
-            "-m" => return rest.split_first().map(|(module, rest)| (module.text.as_str(), rest)),
-            "-W" | "-X" => rest.get(1..)?,
-            text if text.starts_with("-m") => return Some((text.get(2..)?, rest)),
-            text if text.starts_with('-') && text != "-c" => rest,
-            _ => return None,
+        let cluster = word.text.strip_prefix('-')?;
+        // Of the letters in one word, the first that takes a value takes the rest of it.
+        let valued = cluster.find(['c', 'm', 'W', 'X']).filter(|_| !cluster.starts_with('-'));
+        words = match valued.and_then(|at| cluster.get(at..)?.split_at_checked(1)) {
+            Some(("m", "")) => return rest.split_first().map(|(module, rest)| (module.text.as_str(), rest)),
+            Some(("m", module)) => return Some((module, rest)),
+            Some(("c", _)) => return None,
+            Some((_, "")) => rest.get(1..)?,
+            _ => rest,
         };
     }
     None

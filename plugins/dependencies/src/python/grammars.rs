@@ -63,7 +63,6 @@ pub const UV: Grammar = grammar(&[
     "-e",
     "-f",
     "-i",
-    "-m",
     "-p",
     "-r",
     "-t",
@@ -85,6 +84,7 @@ pub const UV: Grammar = grammar(&[
     "--default-index",
     "--directory",
     "--env-file",
+    "--exclude",
     "--exclude-newer",
     "--exclude-newer-package",
     "--excludes",
@@ -100,6 +100,7 @@ pub const UV: Grammar = grammar(&[
     "--keyring-provider",
     "--link-mode",
     "--marker",
+    "--max-recursion-depth",
     "--no-binary-package",
     "--no-build-isolation-package",
     "--no-build-package",
@@ -110,6 +111,7 @@ pub const UV: Grammar = grammar(&[
     "--no-sources-package",
     "--only-binary",
     "--only-group",
+    "--only-install-package",
     "--optional",
     "--output-format",
     "--override",
@@ -118,9 +120,13 @@ pub const UV: Grammar = grammar(&[
     "--prefix",
     "--prerelease",
     "--prerelease-package",
+    "--preview-feature",
+    "--preview-features",
     "--project",
     "--python",
+    "--python-fetch",
     "--python-platform",
+    "--python-preference",
     "--python-version",
     "--refresh-package",
     "--reinstall-package",
@@ -128,7 +134,6 @@ pub const UV: Grammar = grammar(&[
     "--requirements",
     "--resolution",
     "--rev",
-    "--script",
     "--tag",
     "--target",
     "--torch-backend",
@@ -141,8 +146,27 @@ pub const UV: Grammar = grammar(&[
     "--with-requirements",
 ]);
 
-pub const PIPX: Grammar =
-    grammar(&["-i", "--index-url", "--pip-args", "--preinstall", "--python", "--spec", "--suffix", "--with"]);
+pub const PIPX: Grammar = grammar(&[
+    "-i",
+    "-r",
+    "--app",
+    "--backend",
+    "--cooldown",
+    "--fetch-python",
+    "--include-resources-from",
+    "--index-url",
+    "--lock",
+    "--output",
+    "--pip-args",
+    "--preinstall",
+    "--python",
+    "--python-args",
+    "--requirement",
+    "--spec",
+    "--suffix",
+    "--upgrade-strategy",
+    "--with",
+]);
 
 pub const POETRY: Grammar = grammar(&[
     "-C",
@@ -160,4 +184,6 @@ pub const POETRY: Grammar = grammar(&[
     "--source",
 ]);
 
+/// For `uv run` these two are flags.
+pub const UV_ADD: Grammar = UV.with_extra_values(&["-m", "--script"]);
 pub const UV_PIP_INSTALL: Grammar = UV.with_extra_values(&["--no-binary", "--editable"]);

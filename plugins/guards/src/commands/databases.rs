@@ -14,6 +14,18 @@ const SQL_CLIENTS: &str = "psql pgcli sqlite sqlite3 litecli duckdb sqlcmd usql 
     turso wrangler sqlplus libsql spark-sql beeline dolt";
 /// In these, a backslash escapes a quote and `#` starts a comment.
 const MYSQL_CLIENTS: &str = "mysql mariadb mycli mysqlsh clickhouse clickhouse-client";
+const SQLITE: Grammar = Grammar::with_values(&[
+    "-init",
+    "-cmd",
+    "-separator",
+    "-newline",
+    "-nullvalue",
+    "-vfs",
+    "-mmap",
+    "-maxsize",
+    "-nonce",
+])
+.with_single_dash_names();
 const REDIS: Grammar = Grammar::with_values(&[
     "-h",
     "-p",
@@ -43,6 +55,7 @@ const REDIS: Grammar = Grammar::with_values(&[
     "--eval",
     "--show-pushes",
     "--pipe-timeout",
+    "--cluster",
 ])
 .stopping_at_operand();
 
@@ -67,7 +80,7 @@ pub fn dialect(command: &SimpleCommand) -> Option<bool> {
 
 /// Its database is in memory, in a temp folder or not there yet.
 fn loses_nothing(command: &SimpleCommand, arguments: &[&str]) -> bool {
-    let file = command.arguments().iter().find(|word| !word.text.starts_with('-'));
+    let file = SQLITE.parse(command.arguments()).operands.first().copied();
     let is_scratch = listed("sqlite sqlite3 duckdb", &command.program)
         && command.remote.is_none()
         && file.is_some_and(|file| {
@@ -100,7 +113,7 @@ pub fn judge(command: &SimpleCommand) -> Vec<Decision> {
         "redis-cli" | "valkey-cli" | "keydb-cli" => {
             let typed = input.lines().filter_map(|line| line.split_whitespace().next());
             let options = REDIS.parse(command.arguments());
-            let on_cluster = options.has(&["--cluster"]).then(|| options.operand(2));
+            let on_cluster = options.has(&["--cluster"]).then(|| options.operand(1));
             let mut names = typed.chain([options.operand(0)]).chain(on_cluster);
             broken.extend(
                 names

@@ -6,6 +6,7 @@ use tenter_sdk::shell::{SimpleCommand, Word};
 use super::targets::{self, Extent};
 use super::{rules, texts};
 use crate::flow::upstream;
+use crate::grammars::{RSYNC, SHRED};
 use crate::options::Grammar;
 use crate::words::{listed, tail};
 
@@ -17,38 +18,6 @@ const RM: Grammar = Grammar::FLAGS_ONLY.with_abbreviations(&[
     "--verbose",
     "--version",
     "--help",
-]);
-const RSYNC: Grammar = Grammar::with_values(&[
-    "-e",
-    "-f",
-    "-B",
-    "-T",
-    "-M",
-    "-@",
-    "--rsh",
-    "--filter",
-    "--exclude",
-    "--include",
-    "--exclude-from",
-    "--include-from",
-    "--files-from",
-    "--rsync-path",
-    "--chmod",
-    "--chown",
-    "--port",
-    "--bwlimit",
-    "--timeout",
-    "--link-dest",
-    "--compare-dest",
-    "--copy-dest",
-    "--backup-dir",
-    "--suffix",
-    "--log-file",
-    "--temp-dir",
-    "--partial-dir",
-    "--max-size",
-    "--min-size",
-    "--max-delete",
 ]);
 
 /// The tests by which find picks some files and leaves others.
@@ -66,7 +35,7 @@ pub fn judge(command: &SimpleCommand, commands: &[SimpleCommand]) -> Vec<Decisio
 }
 
 fn remove(command: &SimpleCommand, commands: &[SimpleCommand]) -> Vec<Decision> {
-    let options = RM.parse(command.arguments());
+    let options = if command.program == "shred" { SHRED } else { RM }.parse(command.arguments());
     if options.has(&["--help", "--version"]) {
         return Vec::new();
     }

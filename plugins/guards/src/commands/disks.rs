@@ -4,6 +4,7 @@ use tenter_sdk::shell::{SimpleCommand, Word};
 use tenter_sdk::{Decision, paths};
 
 use super::rules;
+use crate::grammars::SHRED;
 use crate::options::Grammar;
 use crate::words::{listed, tail};
 
@@ -16,7 +17,7 @@ pub fn judge(command: &SimpleCommand) -> Option<Decision> {
     let redirected = command.redirects.iter().filter(|redirect| redirect.mode != "read");
     let mut written: Vec<Word> = redirected.map(|redirect| redirect.target.clone()).collect();
     let program = command.program.as_str();
-    let options = Grammar::FLAGS_ONLY.parse(command.arguments());
+    let options = if program == "shred" { SHRED } else { Grammar::FLAGS_ONLY }.parse(command.arguments());
     let mut disk_tool = false;
     if !options.has(&["--help", "--version"]) {
         let operands = options.operands.iter().map(|&word| word.clone());

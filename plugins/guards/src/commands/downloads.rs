@@ -3,9 +3,11 @@
 use tenter_sdk::paths;
 use tenter_sdk::shell::{SimpleCommand, Word};
 
-use super::requests::{CURL, is_local};
+use super::http_clients::{CURL, WGET, urls};
+use super::requests::is_local;
 use super::rules::{self, Rule};
 use crate::flow::{input_sources, upstream};
+use crate::grammars::SHELL;
 use crate::inline_code::{self, Source, Token};
 use crate::options::Grammar;
 use crate::words::listed;
@@ -60,7 +62,7 @@ fn file_that_runs(command: &SimpleCommand) -> Option<&Word> {
         None if listed("sh bash zsh dash ksh source .", &command.program)
             || listed(OTHER_RUNNERS, &command.program) =>
         {
-            let options = Grammar::with_values(&["-o"]).stopping_at_operand().parse(command.arguments());
+            let options = SHELL.parse(command.arguments());
             options.rest.first().or_else(input).filter(|_| !options.has(&["-n", "-c"]))
         }
         _ => command.words.first().filter(|word| word.text.contains('/')),
@@ -70,24 +72,15 @@ fn file_that_runs(command: &SimpleCommand) -> Option<&Word> {
 /// What curl or wget saves from another machine.
 fn saved_files(fetcher: &SimpleCommand) -> Vec<String> {
     let is_curl = fetcher.program == "curl";
-    let grammar = if is_curl {
-        CURL
-    } else {
-        Grammar::with_values(&["-O", "-o", "-P", "--output-document", "--directory-prefix"])
-    };
-    let options = grammar.parse(fetcher.arguments());
-    if options.operands.iter().all(|url| is_local(&url.text)) {
+    let options = if is_curl { CURL } else { WGET }.parse(fetcher.arguments());
+    if urls(&options).all(is_local) {
         return Vec::new();
     }
     let mut files = options.texts(if is_curl { &["-o", "--output"] } else { &["-O", "--output-document"] });
     if options.has(&["-O", "--remote-name"]) == is_curl && (is_curl || files.is_empty()) {
         let folder = options.texts(&["-P", "--directory-prefix", "--output-dir"]).pop().unwrap_or(".".into());
         files.extend(
-            options
-                .operands
-                .iter()
-                .filter_map(|url| url.text.rsplit('/').next())
-                .map(|name| format!("{folder}/{name}")),
+            urls(&options).filter_map(|url| url.rsplit('/').next()).map(|name| format!("{folder}/{name}")),
         );
     }
     files.extend(

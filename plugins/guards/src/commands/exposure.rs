@@ -4,7 +4,8 @@ use tenter_sdk::Decision;
 use tenter_sdk::paths::{self, Place};
 use tenter_sdk::shell::SimpleCommand;
 
-use super::requests::{CURL, is_local};
+use super::http_clients::{CURL, urls};
+use super::requests::is_local;
 use super::{rules, texts};
 use crate::flow::{input_sources, upstream};
 use crate::options::Grammar;
@@ -21,7 +22,9 @@ fn serves_secrets(command: &SimpleCommand) -> Option<Decision> {
         "http.server" | "SimpleHTTPServer" => {
             Grammar::with_values(&["-b", "-d", "-p", "--bind", "--directory"])
         }
-        "http-server" => Grammar::with_values(&["-a", "-p", "-c", "--port"]),
+        "http-server" => Grammar::with_values(&[
+            "-a", "-p", "-c", "-C", "-e", "-K", "-P", "--port", "--cert", "--ext", "--key", "--proxy",
+        ]),
         "php" => Grammar::with_values(&["-S", "-t"]),
         _ => return None,
     }
@@ -55,7 +58,7 @@ fn uploads(command: &SimpleCommand, commands: &[SimpleCommand]) -> Option<Decisi
     let mut named = Vec::new();
     let sends = match program {
         _ if command.remote.is_some() => false,
-        "curl" => !CURL.parse(command.arguments()).operands.iter().all(|url| is_local(&url.text)),
+        "curl" => !urls(&CURL.parse(command.arguments())).all(is_local),
         "wget" | "nc" | "ncat" | "ssh" => !operands().any(is_local),
         "scp" | "rsync" => operands().next_back().as_ref().is_some_and(is_elsewhere),
         "aws" | "gsutil" | "gcloud" | "rclone" | "azcopy" | "s3cmd" => {

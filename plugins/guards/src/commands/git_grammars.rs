@@ -166,6 +166,10 @@ pub fn grammar(subcommand: &str) -> Grammar {
             "--comment",
             "--value",
         ]),
+        "cherry-pick" | "revert" => {
+            Grammar::with_values(&["-m", "-X", "--mainline", "--strategy", "--strategy-option", "--cleanup"])
+                .with_attached_values(&["-S"])
+        }
         "submodule" => Grammar::FLAGS_ONLY,
         _ => Grammar::with_values(&["-m"]),
     }

@@ -6,7 +6,7 @@ use super::rules::{self, Rule};
 use crate::options::Grammar;
 use crate::words::listed;
 
-const GRAMMAR: Grammar = Grammar::with_values(&[
+pub const GRAMMAR: Grammar = Grammar::with_values(&[
     "-R",
     "-X",
     "-H",
@@ -25,6 +25,11 @@ const GRAMMAR: Grammar = Grammar::with_values(&[
     "--input",
     "--branch",
     "--source",
+    "-p",
+    "-t",
+    "--preview",
+    "--template",
+    "--cache",
 ]);
 
 pub fn judge(command: &SimpleCommand) -> Option<&'static Rule> {

@@ -12,6 +12,7 @@ mod git_grammars;
 mod git_hooks;
 mod git_losses;
 mod hosting;
+mod http_clients;
 mod interpreters;
 mod nested;
 mod patterns;
@@ -30,8 +31,8 @@ use tenter_sdk::shell::{Analysis, SimpleCommand, Word};
 
 use crate::words::listed;
 pub use databases::dialect as sql_dialect;
+pub use http_clients::{CURL, WGET};
 pub use nested::complete;
-pub use requests::CURL;
 use rules::Rule;
 
 pub fn judge(analysis: &Analysis) -> Vec<Decision> {

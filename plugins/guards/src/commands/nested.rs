@@ -86,15 +86,16 @@ fn package_program(command: &SimpleCommand) -> Option<SimpleCommand> {
     if !listed("pnpm yarn bun", &command.program) {
         return None;
     }
-    let words = match Grammar::with_values(&["-C", "-F", "--dir", "--cwd", "--filter"])
-        .stopping_at_operand()
-        .parse(command.arguments())
-        .rest
-    {
-        [verb, words @ ..] if verb.text == "run" => words,
-        [verb, _, words @ ..] if verb.text == "workspace" => words,
-        words => words,
-    };
+    let words =
+        match Grammar::with_values(&["-C", "-F", "--dir", "--cwd", "--filter", "--workspace-concurrency"])
+            .stopping_at_operand()
+            .parse(command.arguments())
+            .rest
+        {
+            [verb, words @ ..] if verb.text == "run" => words,
+            [verb, _, words @ ..] if verb.text == "workspace" => words,
+            words => words,
+        };
     // A script such as `db:drop` is opened, and not judged by its name.
     let is_a_program = |name: &str| {
         !listed(MANAGER_COMMANDS, name)

@@ -32,6 +32,28 @@ const PGREP: Grammar = Grammar::with_values(&[
     "--uid",
     "--pidfile",
     "--user",
+    "-O",
+    "-r",
+    "--older",
+    "--runstates",
+    "--queue",
+    "--cgroup",
+    "--ns",
+    "--nslist",
+]);
+const KILLALL: Grammar = Grammar::with_values(&[
+    "-n",
+    "-o",
+    "-s",
+    "-u",
+    "-y",
+    "-Z",
+    "--ns",
+    "--older-than",
+    "--signal",
+    "--user",
+    "--younger-than",
+    "--context",
 ]);
 
 pub fn judge(command: &SimpleCommand, commands: &[SimpleCommand]) -> Option<Decision> {
@@ -83,21 +105,15 @@ fn selected_name(command: &SimpleCommand) -> Option<String> {
                 .is_some_and(|name| name.chars().all(|letter| letter.is_ascii_uppercase()))
     };
     let words: Vec<_> = command.arguments().iter().filter(|word| !is_signal(&word.text)).cloned().collect();
-    let options =
-        if listed("pkill pgrep", &command.program) { PGREP } else { Grammar::with_values(&["-s", "-u"]) }
-            .parse(&words);
-    if options.has(&[
-        "-P",
-        "--parent",
-        "-g",
-        "--pgroup",
-        "-F",
-        "--pidfile",
-        "--newest",
-        "--help",
-        "--version",
-    ]) && command.program != "grep"
-    {
+    let grammar = match command.program.as_str() {
+        "pkill" | "pgrep" => PGREP,
+        "killall" => KILLALL,
+        _ => Grammar::FLAGS_ONLY,
+    };
+    let options = grammar.parse(&words);
+    let is_narrowed = listed("pkill pgrep", &command.program)
+        && options.has(&["-P", "--parent", "-g", "--pgroup", "-F", "--pidfile", "--newest"]);
+    if is_narrowed || options.has(&["--help", "--version"]) {
         return None;
     } else if options.operands.is_empty() {
         return options

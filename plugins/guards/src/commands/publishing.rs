@@ -19,7 +19,6 @@ const LONG_VALUES: &[&str] = &[
     "--directory",
     "--project",
     "--config",
-    "--color",
     "--manifest-path",
     "--context",
     "--host",
@@ -39,11 +38,30 @@ const LONG_VALUES: &[&str] = &[
     "--tag",
     "--access",
     "--otp",
+    "--tlscacert",
+    "--tlscert",
+    "--tlskey",
+    "--cgroup-manager",
+    "--include",
+    "--exclude",
+    "--jobs",
+    "--cache",
+    "--scope",
+    "--globalconfig",
+    "--cafile",
+    "--proxy",
+    "--https-proxy",
+    "--logs-dir",
+    "--auth-type",
+    "--script-shell",
+    "--workspace-concurrency",
+    "--cache-dir",
+    "--python-preference",
 ];
 
 const IMAGE_TOOLS: &str = "docker docker-compose docker-buildx podman nerdctl buildah finch depot";
 
-/// Programs, their short options that take a value, and their publishing subcommands.
+/// Programs, their other options that take a value, and their publishing subcommands.
 const SUBCOMMANDS: &[(&str, &[&str], &[&str])] = &[
     (
         "npm",
@@ -65,11 +83,11 @@ const SUBCOMMANDS: &[(&str, &[&str], &[&str])] = &[
         &["-F", "-C"],
         &["publish", "unpublish", "recursive publish", "changeset publish", "lerna publish"],
     ),
-    ("yarn", &[], &["publish", "npm publish", "changeset publish", "lerna publish"]),
+    ("yarn", &["-j"], &["publish", "npm publish", "changeset publish", "lerna publish"]),
     ("bun deno jsr lerna changeset vsce ovsx rush", &[], &["publish"]),
-    ("cargo", &["-Z", "-C"], &["publish", "yank", "workspaces publish", "ws publish"]),
+    ("cargo", &["-Z", "-C", "--color"], &["publish", "yank", "workspaces publish", "ws publish"]),
     ("twine", &[], &["upload"]),
-    ("uv poetry hatch flit pdm rye maturin", &["-C", "-P"], &["publish", "upload"]),
+    ("uv poetry hatch flit pdm rye maturin", &["-C", "-P", "--color"], &["publish", "upload"]),
     ("gem", &[], &["push", "yank"]),
     ("rake", &[], &["release"]),
     ("dotnet", &[], &["nuget push", "nuget delete"]),
@@ -84,7 +102,7 @@ const SUBCOMMANDS: &[(&str, &[&str], &[&str])] = &[
     ("gh", &["-R"], &["release create", "release upload"]),
     (
         IMAGE_TOOLS,
-        &["-c", "-H", "-l", "-f", "-p", "-o", "-t"],
+        &["-c", "-H", "-l", "-f", "-p", "-o", "-t", "--progress", "--ansi"],
         &[
             "push",
             "image push",
@@ -100,14 +118,35 @@ pub fn judge(command: &SimpleCommand) -> Option<&'static Rule> {
     // `npx` lets a program carry a version.
     let program = command.program.split('@').next()?;
     let entry = SUBCOMMANDS.iter().find(|(programs, ..)| listed(programs, program));
-    let short_values = entry.map(|entry| entry.1).unwrap_or_default();
+    let own_values = entry.map(|entry| entry.1).unwrap_or_default();
     let grammar = match program {
         // In these a word such as `-Pgithub` is one option with its value.
-        "mvn" | "mvnw" | "gradle" | "gradlew" => {
-            Grammar::with_values(&["-P", "-D", "-T", "-f", "-s", "-x", "-p", "-pl", "-rf", "-gs"])
-                .with_single_dash_names()
+        "mvn" | "mvnw" => Grammar::with_values(&[
+            "-P",
+            "-D",
+            "-T",
+            "-f",
+            "-s",
+            "-pl",
+            "-rf",
+            "-gs",
+            "--projects",
+            "--resume-from",
+        ])
+        .with_single_dash_names(),
+        "gradle" | "gradlew" => {
+            Grammar::with_values(&["-P", "-D", "-x", "-p", "--exclude-task"]).with_single_dash_names()
         }
-        _ => Grammar::with_values(short_values).with_extra_values(LONG_VALUES),
+        "goreleaser" => Grammar::with_values(&[
+            "-f",
+            "-p",
+            "--config",
+            "--skip",
+            "--parallelism",
+            "--timeout",
+            "--release-notes",
+        ]),
+        _ => Grammar::with_values(own_values).with_extra_values(LONG_VALUES),
     };
     let options = grammar.parse(command.arguments());
     // A word with `+` picks a Rust toolchain.
@@ -163,7 +202,7 @@ fn publishes_otherwise(program: &str, options: &Options, operands: &[&str]) -> b
             matches!(operands, ["build" | "publish", ..]) && pushes && !options.has(&["-L", "--local"])
         }
         "goreleaser" => {
-            let skips = options.value(&["--skip"]).is_some_and(|steps| steps.text.contains("publish"));
+            let skips = options.values(&["--skip"]).iter().any(|steps| steps.text.contains("publish"));
             matches!(operands, [] | ["release", ..])
                 && !skips
                 && !options.has(&["--snapshot", "--skip-publish", "--version", "-v"])

@@ -3,87 +3,11 @@
 use tenter_sdk::Decision;
 use tenter_sdk::shell::SimpleCommand;
 
-use super::{rules, texts};
+use super::http_clients::{AZ_REST, CURL, HTTPIE, WGET};
+use super::{hosting, rules, texts};
 use crate::lists::has_word;
-use crate::options::Grammar;
 use crate::words::{listed, pieces};
 
-pub const CURL: Grammar = Grammar::with_values(&[
-    "-d",
-    "-F",
-    "-H",
-    "-o",
-    "-T",
-    "-K",
-    "-X",
-    "-u",
-    "-A",
-    "-e",
-    "-b",
-    "-c",
-    "-E",
-    "-m",
-    "-w",
-    "-x",
-    "-D",
-    "--data",
-    "--data-raw",
-    "--data-binary",
-    "--data-ascii",
-    "--data-urlencode",
-    "--json",
-    "--form",
-    "--header",
-    "--output",
-    "--upload-file",
-    "--config",
-    "--request",
-    "--user",
-    "--cookie",
-    "--cert",
-    "--key",
-    "--cacert",
-    "--max-time",
-    "--connect-timeout",
-    "--retry",
-    "--write-out",
-    "--user-agent",
-    "--oauth2-bearer",
-    "--url",
-    "--proxy",
-    "--resolve",
-    "--aws-sigv4",
-    "--output-dir",
-]);
-const OTHERS: Grammar = Grammar::with_values(&[
-    "-X",
-    "-m",
-    "-H",
-    "-f",
-    "-F",
-    "-q",
-    "-a",
-    "-A",
-    "-O",
-    "-o",
-    "-u",
-    "--method",
-    "--header",
-    "--field",
-    "--raw-field",
-    "--jq",
-    "--hostname",
-    "--input",
-    "--auth",
-    "--auth-type",
-    "--user",
-    "--password",
-    "--post-data",
-    "--body-data",
-    "--url",
-    "--uri",
-    "--body",
-]);
 const CREDENTIAL_OPTIONS: &[&str] = &[
     "-u",
     "-n",
@@ -119,13 +43,15 @@ pub fn judge(command: &SimpleCommand) -> Option<Decision> {
     let (program, arguments) = (command.program.as_str(), texts(command.arguments()));
     let is_signed_in =
         matches!((program, arguments.first()), ("gh" | "glab", Some(&"api")) | ("az", Some(&"rest")));
-    let options = match program {
-        "curl" => CURL.parse(command.arguments()),
-        _ if is_signed_in || listed("wget http https xh xhs curlie", program) => {
-            OTHERS.parse(command.arguments())
-        }
+    let grammar = match program {
+        "curl" | "curlie" => CURL,
+        "wget" => WGET,
+        "http" | "https" | "xh" | "xhs" => HTTPIE,
+        "az" if is_signed_in => AZ_REST,
+        _ if is_signed_in => hosting::GRAMMAR,
         _ => return None,
     };
+    let options = grammar.parse(command.arguments());
     let mut operands: Vec<&str> =
         options.operands.iter().skip(usize::from(is_signed_in)).map(|word| word.text.as_str()).collect();
     let named =

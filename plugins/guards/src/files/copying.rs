@@ -5,39 +5,15 @@ use tenter_sdk::shell::{SimpleCommand, Word};
 
 use super::access::{Access, Uses, expand};
 use super::names::file_name;
-use crate::commands::CURL;
+use crate::commands::{CURL, WGET};
+use crate::grammars::RSYNC;
 use crate::options::{Grammar, Options};
-
-const RSYNC: Grammar = Grammar::with_values(&[
-    "-e",
-    "-f",
-    "-B",
-    "-T",
-    "--exclude",
-    "--include",
-    "--exclude-from",
-    "--include-from",
-    "--filter",
-    "--files-from",
-    "--rsh",
-    "--rsync-path",
-    "--chmod",
-    "--chown",
-    "--backup-dir",
-    "--link-dest",
-    "--log-file",
-    "--port",
-    "--timeout",
-    "--bwlimit",
-    "--max-size",
-    "--min-size",
-]);
 
 pub fn copy(command: &SimpleCommand, uses: &mut Uses) {
     let program = command.program.as_str();
     let grammar = match program {
         "rsync" => RSYNC,
-        "scp" => Grammar::with_values(&["-i", "-F", "-o", "-P", "-c", "-J", "-l", "-S"]),
+        "scp" => Grammar::with_values(&["-i", "-F", "-o", "-P", "-c", "-J", "-l", "-S", "-D", "-X"]),
         "install" => Grammar::with_values(&[
             "-t",
             "-S",
@@ -49,8 +25,11 @@ pub fn copy(command: &SimpleCommand, uses: &mut Uses) {
             "--mode",
             "--owner",
             "--group",
+            "--strip-program",
         ]),
-        _ => Grammar::with_values(&["-t", "-S", "--target-directory", "--suffix"]),
+        _ => {
+            Grammar::with_values(&["-t", "-S", "--target-directory", "--suffix", "--no-preserve", "--sparse"])
+        }
     };
     let options = grammar.parse(command.arguments());
     if program == "rsync" && options.has(&["-n", "--dry-run"]) || program == "install" && options.has(&["-d"])
@@ -158,17 +137,7 @@ pub fn zip(command: &SimpleCommand, uses: &mut Uses) {
 
 pub fn transfer(command: &SimpleCommand, uses: &mut Uses) {
     if command.program == "wget" {
-        let options = Grammar::with_values(&[
-            "-O",
-            "-o",
-            "-i",
-            "-P",
-            "--output-document",
-            "--post-file",
-            "--body-file",
-            "--input-file",
-        ])
-        .parse(command.arguments());
+        let options = WGET.parse(command.arguments());
         uses.words(Access::Output, options.values(&["-O", "-o", "--output-document"]));
         return uses
             .words(Access::Read, options.values(&["-i", "--input-file", "--post-file", "--body-file"]));

@@ -127,6 +127,13 @@ pub fn patch(command: &SimpleCommand, uses: &mut Uses) {
         "--input",
         "--directory",
         "--output",
+        "-B",
+        "-D",
+        "-F",
+        "-g",
+        "-V",
+        "-Y",
+        "-z",
     ])
     .parse(command.arguments());
     if !options.has(&["--dry-run"]) {

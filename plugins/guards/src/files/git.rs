@@ -20,12 +20,26 @@ pub fn collect(command: &SimpleCommand, uses: &mut Uses) {
         folder = Some(paths::resolve(&next.text, folder.as_deref()).path);
     }
     let grammar = match action.text.as_str() {
-        "grep" => Grammar::with_values(&["-e", "-f", "-A", "-B", "-C", "-m"]),
+        "grep" => Grammar::with_values(&[
+            "-e",
+            "-f",
+            "-A",
+            "-B",
+            "-C",
+            "-m",
+            "--max-depth",
+            "--max-count",
+            "--context",
+            "--after-context",
+            "--before-context",
+            "--threads",
+        ]),
         "commit" => {
             Grammar::with_values(&["-m", "-F", "-C", "-c", "--message", "--file", "--author", "--date"])
         }
         "checkout" | "restore" => Grammar::with_values(&["-b", "-B", "-s", "--source", "--orphan"]),
-        "log" | "show" | "diff" | "blame" => {
+        "blame" => Grammar::with_values(&["-S", "-L"]),
+        "log" | "show" | "diff" => {
             Grammar::with_values(&["-S", "-G", "-n", "-L", "--grep", "--author", "--output"])
         }
         _ => Grammar::FLAGS_ONLY,

@@ -5,6 +5,7 @@ use tenter_sdk::shell::{SimpleCommand, Word};
 
 use super::access::{Access, Uses, expand, printed};
 use super::{copying, editors, git, names, protection, secrets, substitutions};
+use crate::grammars::{SHELL, SHRED, search_grammar};
 use crate::options::Grammar;
 use crate::words::{listed, tail, wildcard_matches};
 
@@ -39,16 +40,16 @@ pub fn collect(command: &SimpleCommand, uses: &mut Uses) {
         "rm" | "unlink" | "rmdir" | "trash" | "trash-put" | "rimraf" => {
             uses.words(Access::Delete, operands(&[]))
         }
-        "shred" | "truncate" => {
-            uses.words(Access::Write, operands(&["-n", "-s", "-r", "--iterations", "--size", "--reference"]))
-        }
+        "shred" => uses.words(Access::Write, SHRED.parse(arguments).operands),
+        "truncate" => uses.words(Access::Write, operands(&["-s", "-r", "--size", "--reference"])),
         "chmod" | "chown" | "chgrp" | "chattr" | "setfacl" => {
             uses.words(Access::Adjust, operands(&["--reference"]))
         }
         "touch" => uses.words(Access::Adjust, operands(&["-r", "-d", "-t", "--reference", "--date"])),
-        "vi" | "vim" | "nvim" | "nano" | "emacs" | "ed" | "ex" | "dos2unix" | "unix2dos" => {
-            uses.words(Access::Write, operands(&["-c", "--cmd"]));
+        "vi" | "vim" | "nvim" | "ex" => {
+            uses.words(Access::Write, operands(&["-c", "-i", "-S", "-t", "-T", "-u", "-U", "--cmd"]))
         }
+        "nano" | "emacs" | "ed" | "dos2unix" | "unix2dos" => uses.words(Access::Write, operands(&["-c"])),
         "sd" => uses.words(Access::Write, operands(&["-n", "-f", "--flags"]).into_iter().skip(2)),
         "tee" | "sponge" => {
             let options = Grammar::FLAGS_ONLY.parse(arguments);
@@ -90,7 +91,7 @@ pub fn collect(command: &SimpleCommand, uses: &mut Uses) {
             operands(&["-x", "-X", "-I", "-U", "-C", "-L", "--exclude", "--exclude-from", "--label"]),
         ),
         "sh" | "bash" | "zsh" | "dash" => {
-            let options = Grammar::with_values(&["-o", "-O"]).stopping_at_operand().parse(arguments);
+            let options = SHELL.parse(arguments);
             uses.words(Access::Read, options.rest.first().filter(|_| !options.has(&["-c"])));
         }
         "source" | "." => uses.words(Access::Read, arguments.first()),
@@ -101,39 +102,7 @@ pub fn collect(command: &SimpleCommand, uses: &mut Uses) {
 }
 
 fn search(command: &SimpleCommand, uses: &mut Uses) {
-    let long = &[
-        "--regexp",
-        "--file",
-        "--max-count",
-        "--after-context",
-        "--before-context",
-        "--context",
-        "--include",
-        "--exclude",
-        "--exclude-dir",
-        "--exclude-from",
-        "--glob",
-        "--iglob",
-        "--type",
-        "--type-not",
-        "--type-add",
-        "--replace",
-        "--ignore",
-        "--ignore-dir",
-        "--ignore-file",
-        "--max-depth",
-        "--threads",
-        "--encoding",
-        "--sort",
-        "--label",
-        "--directories",
-    ];
-    let short: &[&str] = match command.program.as_str() {
-        "rg" => &["-e", "-f", "-m", "-A", "-B", "-C", "-g", "-t", "-T", "-r", "-j", "-M", "-E", "-d"],
-        "ag" | "ack" => &["-m", "-A", "-B", "-C", "-G", "-g"],
-        _ => &["-e", "-f", "-m", "-A", "-B", "-C", "-d", "-D"],
-    };
-    let options = Grammar::with_values(short).with_extra_values(long).parse(command.arguments());
+    let options = search_grammar(&command.program).parse(command.arguments());
     if options.has(&["--files"]) {
         return;
     }

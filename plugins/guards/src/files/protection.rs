@@ -52,8 +52,14 @@ pub fn judge_command(command: &SimpleCommand) -> Option<Decision> {
     if command.remote.is_some() || !listed("tenter cargo brew claude", &command.program) {
         return None;
     }
-    let options = Grammar::with_values(&["--rules", "--agent", "--preset", "--key", "--for"])
-        .parse(command.arguments());
+    let grammar = if command.program == "cargo" {
+        Grammar::with_values(&["-C", "-Z", "--color", "--config"])
+    } else {
+        Grammar::with_values(&["--rules", "--agent", "--preset", "--key", "--for"])
+    };
+    let mut options = grammar.parse(command.arguments());
+    // A word with `+` picks a Rust toolchain.
+    options.operands.retain(|word| !word.text.starts_with('+'));
     let action = options.operand(0);
     if command.program == "tenter"
         && action == "allow"

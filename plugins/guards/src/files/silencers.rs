@@ -22,7 +22,8 @@ pub fn judge(command: &SimpleCommand) -> Option<Decision> {
 }
 
 fn coverage_setting(command: &SimpleCommand) -> Option<Decision> {
-    let options = Grammar::with_values(&["-w", "--workspace"]).parse(command.arguments());
+    let options = Grammar::with_values(&["-C", "-w", "--workspace", "--prefix", "--loglevel"])
+        .parse(command.arguments());
     let changes = options.operand(0) == "pkg" && listed("set delete", options.operand(1));
     (changes && options.operands.iter().any(|word| word.text.contains("coverageThreshold"))).then(|| {
         Decision::deny("coverage-threshold", "This may lower a coverage threshold in package.json.")

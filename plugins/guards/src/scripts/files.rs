@@ -7,9 +7,9 @@ use super::{Script, exports, read, read_start, written};
 use crate::commands::sql_dialect;
 use crate::files::{shown, written_by};
 use crate::flow::{input_sources, upstream};
+use crate::grammars::SHELL;
 use crate::inline_code::{self, Language, Source};
 use crate::lists;
-use crate::options::Grammar;
 use crate::words::{listed, quote};
 
 const SHELLS: &str = "sh bash zsh dash ksh";
@@ -103,7 +103,7 @@ fn input_file(command: &SimpleCommand) -> Option<&Word> {
 }
 
 fn shells_file(command: &SimpleCommand) -> Option<&Word> {
-    let options = Grammar::with_values(&["-o", "-O"]).stopping_at_operand().parse(command.arguments());
+    let options = SHELL.parse(command.arguments());
     options.rest.first().or_else(|| input_file(command)).filter(|_| !options.has(&["-c", "-n"]))
 }
 

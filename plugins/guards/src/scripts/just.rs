@@ -9,6 +9,30 @@ use super::{Script, exports, folder_of, nearest};
 use crate::files::shown;
 use crate::options::Grammar;
 
+const JUST: Grammar = Grammar::with_values(&[
+    "-d",
+    "-E",
+    "-f",
+    "-F",
+    "--justfile",
+    "--working-directory",
+    "--shell",
+    "--dotenv-path",
+    "--dotenv-filename",
+    "--dotenv-command",
+    "--color",
+    "--command-color",
+    "--shell-arg",
+    "--jobs",
+    "--tempdir",
+    "--timestamp-format",
+    "--ceiling",
+    "--justfile-name",
+    "--chooser",
+    "--cygpath",
+])
+.stopping_at_operand();
+
 const MOST_RECIPES: usize = 100;
 
 struct Recipe<'a> {
@@ -19,10 +43,12 @@ struct Recipe<'a> {
 }
 
 pub fn script(command: &SimpleCommand) -> Option<Script> {
-    let options =
-        Grammar::with_values(&["-f", "-d", "--justfile", "--working-directory", "--shell", "--dotenv-path"])
-            .stopping_at_operand()
-            .parse(command.arguments());
+    let mut arguments = command.arguments().to_vec();
+    // It takes two values, which no grammar can say.
+    while let Some(at) = arguments.iter().position(|word| word.text == "--set") {
+        arguments.drain(at..arguments.len().min(at + 3));
+    }
+    let options = JUST.parse(&arguments);
     if options.has(&[
         "-n",
         "-l",

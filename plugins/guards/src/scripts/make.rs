@@ -28,10 +28,26 @@ struct Makefile<'a> {
 }
 
 pub fn script(command: &SimpleCommand) -> Option<Script> {
-    let options =
-        Grammar::with_values(&["-C", "-f", "-I", "-o", "-W", "--directory", "--file", "--makefile"])
-            .with_attached_values(&["-j", "-l", "-O"])
-            .parse(command.arguments());
+    let options = Grammar::with_values(&[
+        "-C",
+        "-f",
+        "-I",
+        "-o",
+        "-W",
+        "--directory",
+        "--file",
+        "--makefile",
+        "-E",
+        "--eval",
+        "--include-dir",
+        "--old-file",
+        "--assume-old",
+        "--what-if",
+        "--new-file",
+        "--assume-new",
+    ])
+    .with_attached_values(&["-j", "-l", "-O"])
+    .parse(command.arguments());
     if options.has(&[
         "-n",
         "-q",

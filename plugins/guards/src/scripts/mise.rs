@@ -16,8 +16,10 @@ const OWN_COMMANDS: &str =
     "install use exec x ls list tasks trust which where env activate doctor upgrade settings";
 
 pub fn script(command: &SimpleCommand) -> Option<Script> {
-    let grammar = Grammar::with_values(&["-C", "-E", "-j", "-o", "--cd", "--env", "--jobs", "--output"])
-        .stopping_at_operand();
+    let grammar = Grammar::with_values(&[
+        "-C", "-E", "-j", "-o", "--cd", "--env", "--jobs", "--output", "-s", "-t", "--shell", "--tool",
+    ])
+    .stopping_at_operand();
     let global = grammar.parse(command.arguments());
     let options = match global.operand(0) {
         "run" | "r" => grammar.parse(global.rest.get(1..)?),

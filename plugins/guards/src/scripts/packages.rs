@@ -1,6 +1,7 @@
 //! The scripts of package.json, composer.json and deno.json.
 
 use serde_json::Value;
+use tenter_options::Names;
 use tenter_sdk::paths::{self, Place};
 use tenter_sdk::shell::SimpleCommand;
 
@@ -12,7 +13,6 @@ use crate::words::listed;
 const MANAGER: Grammar = Grammar::with_values(&[
     "-C",
     "-F",
-    "-d",
     "--prefix",
     "--dir",
     "--cwd",
@@ -20,6 +20,19 @@ const MANAGER: Grammar = Grammar::with_values(&[
     "--workspace",
     "--working-dir",
     "--loglevel",
+    "--script-shell",
+    "--registry",
+    "--cache",
+    "--userconfig",
+    "--node-options",
+    "--workspace-concurrency",
+    "--reporter",
+    "--resume-from",
+    "--mutex",
+    "--cache-folder",
+    "--modules-folder",
+    "--network-timeout",
+    "--use-yarnrc",
 ]);
 /// These are the manager's own, whatever the scripts are called.
 const OWN_COMMANDS: &str =
@@ -27,12 +40,23 @@ const OWN_COMMANDS: &str =
 
 pub fn script(command: &SimpleCommand) -> Option<Script> {
     let program = command.program.as_str();
+    let own_values: Names = match program {
+        "npm" => &["-w"],
+        "bun" => &["-d", "-r", "--define", "--preload", "--env-file", "--shell", "--elide-lines"],
+        "deno" => &["-c", "-f", "--config"],
+        "composer" => &["-d", "--timeout"],
+        _ => &[],
+    };
     let grammar =
-        if program == "npm" { MANAGER.with_extra_values(&["-w"]) } else { MANAGER.stopping_at_operand() };
+        if program == "npm" { MANAGER } else { MANAGER.stopping_at_operand() }.with_extra_values(own_values);
     let mut options = grammar.parse(command.arguments());
     let mut member = options.value(&["-w", "--workspace", "-F", "--filter"]).map(|word| word.text.clone());
     let mut steps: Vec<_> = options
-        .values(&["-C", "-d", "--prefix", "--dir", "--cwd", "--working-dir"])
+        .values(if program == "composer" {
+            &["-d", "--working-dir"]
+        } else {
+            &["-C", "--prefix", "--dir", "--cwd"]
+        })
         .into_iter()
         .cloned()
         .collect();

@@ -38,10 +38,39 @@ const UV: Grammar = Grammar::with_values(&[
     "--link-mode",
     "--python-platform",
     "--index-strategy",
+    "-b",
+    "-c",
+    "--allow-insecure-host",
+    "--trusted-host",
+    "--python-preference",
+    "--preview-features",
+    "--no-editable-package",
+    "--upgrade-package",
+    "--upgrade-group",
+    "--reinstall-package",
+    "--refresh-package",
+    "--keyring-provider",
+    "--prerelease-package",
+    "--fork-strategy",
+    "--config-setting",
+    "--config-settings",
+    "--config-settings-package",
+    "--no-build-isolation-package",
+    "--exclude-newer-package",
+    "--no-sources-package",
+    "--no-build-package",
+    "--no-binary-package",
+    "--constraints",
+    "--constraint",
+    "--build-constraints",
+    "--build-constraint",
+    "--overrides",
+    "--override",
+    "--torch-backend",
 ]);
 const NPM: Grammar = Grammar::with_values(&[
     "-c",
-    "-p",
+    "-C",
     "-w",
     "--package",
     "--call",
@@ -51,6 +80,21 @@ const NPM: Grammar = Grammar::with_values(&[
     "--cache",
     "--userconfig",
     "--loglevel",
+    "--script-shell",
+    "--shell",
+    "--node-options",
+    "--allow-scripts",
+    "--omit",
+    "--include",
+    "--tag",
+    "--before",
+    "--scope",
+    "--otp",
+    "--globalconfig",
+    "--proxy",
+    "--https-proxy",
+    "--cafile",
+    "--min-release-age",
 ]);
 const GIT: Grammar = Grammar::with_values(&[
     "-c",
@@ -64,6 +108,15 @@ const GIT: Grammar = Grammar::with_values(&[
     "--strategy",
     "--strategy-option",
 ]);
+const TMUX: Wrapper = Wrapper {
+    names: &["tmux"],
+    grammar: Grammar::with_values(&[
+        "-c", "-e", "-F", "-L", "-n", "-s", "-S", "-t", "-T", "-x", "-y", "-l", "-p",
+    ]),
+    rest: Rest::Script,
+    folder_options: &["-c"],
+    ..RUNNER
+};
 
 pub(super) const WRAPPERS: &[Wrapper] = &[
     Wrapper {
@@ -89,23 +142,84 @@ pub(super) const WRAPPERS: &[Wrapper] = &[
         ..RUNNER
     },
     Wrapper {
-        names: &["pipenv", "pdm", "hatch", "rye", "pixi", "pipx"],
+        names: &["pipenv", "pdm", "hatch", "rye"],
         subcommands: &[&["run"]],
         grammar: Grammar::with_values(&[
+            "-c",
             "-e",
+            "-k",
             "-p",
             "--python",
             "--project",
             "--env",
-            "--environment",
+            "--config",
+            "--skip",
+            "--data-dir",
+            "--cache-dir",
+        ]),
+        ..RUNNER
+    },
+    Wrapper {
+        names: &["pipx"],
+        subcommands: &[&["run"]],
+        grammar: Grammar::with_values(&[
+            "-i",
+            "--python",
             "--spec",
+            "--index-url",
+            "--pip-args",
+            "--with",
+            "--python-args",
+            "--backend",
+            "--cooldown",
+            "--fetch-python",
+        ]),
+        ..RUNNER
+    },
+    Wrapper {
+        names: &["pixi"],
+        subcommands: &[&["run"]],
+        grammar: Grammar::with_values(&[
+            "-e",
+            "-m",
+            "-p",
+            "-s",
+            "-w",
+            "--environment",
+            "--manifest-path",
+            "--workspace",
+            "--script",
+            "--platform",
+            "--config-file",
+            "--auth-file",
+            "--concurrent-downloads",
+            "--concurrent-solves",
+            "--pinning-strategy",
+            "--pypi-keyring-provider",
+            "--tls-root-certs",
         ]),
         ..RUNNER
     },
     Wrapper {
         names: &["conda", "mamba", "micromamba"],
         subcommands: &[&["run"]],
-        grammar: Grammar::with_values(&["-n", "-p", "--name", "--prefix", "--cwd"]),
+        grammar: Grammar::with_values(&[
+            "-n",
+            "-p",
+            "--name",
+            "--prefix",
+            "--cwd",
+            "-a",
+            "-e",
+            "-r",
+            "--root-prefix",
+            "--env",
+            "--attach",
+            "--label",
+            "--relocate-prefix",
+            "--rc-file",
+            "--log-level",
+        ]),
         folder_options: &["--cwd"],
         ..RUNNER
     },
@@ -115,7 +229,12 @@ pub(super) const WRAPPERS: &[Wrapper] = &[
         grammar: Grammar::with_values(&["--gemfile"]),
         ..RUNNER
     },
-    Wrapper { names: &["npx", "bunx", "pnpx"], grammar: NPM, script_options: &["-c", "--call"], ..RUNNER },
+    Wrapper {
+        names: &["npx", "bunx", "pnpx"],
+        grammar: NPM.with_extra_values(&["-p"]),
+        script_options: &["-c", "--call"],
+        ..RUNNER
+    },
     Wrapper {
         names: &["npm"],
         subcommands: &[&["exec", "x"]],
@@ -135,6 +254,10 @@ pub(super) const WRAPPERS: &[Wrapper] = &[
             "--filter",
             "--package",
             "--resume-from",
+            "--filter-prod",
+            "--test-pattern",
+            "--changed-files-ignore-pattern",
+            "--workspace-concurrency",
         ]),
         folder_options: &["-C", "--dir", "--cwd"],
         ..RUNNER
@@ -152,15 +275,12 @@ pub(super) const WRAPPERS: &[Wrapper] = &[
         script_options: &["--run", "--command"],
         ..RUNNER
     },
+    // After these subcommands `-f` takes no value.
+    Wrapper { subcommands: &[&["splitw", "split-window"]], ..TMUX },
     Wrapper {
-        names: &["tmux"],
         subcommands: &[&["new", "new-session", "neww", "new-window", "splitw", "split-window"]],
-        grammar: Grammar::with_values(&[
-            "-c", "-e", "-f", "-F", "-L", "-l", "-n", "-p", "-s", "-S", "-t", "-x", "-y",
-        ]),
-        rest: Rest::Script,
-        folder_options: &["-c"],
-        ..RUNNER
+        grammar: TMUX.grammar.with_extra_values(&["-f"]),
+        ..TMUX
     },
     Wrapper {
         names: &["screen"],
@@ -173,7 +293,20 @@ pub(super) const WRAPPERS: &[Wrapper] = &[
     Wrapper {
         names: &["mise"],
         subcommands: &[&["exec", "x"]],
-        grammar: Grammar::with_values(&["-c", "-C", "-E", "-j", "--command", "--cd", "--env", "--jobs"]),
+        grammar: Grammar::with_values(&[
+            "-c",
+            "-C",
+            "-E",
+            "-j",
+            "--command",
+            "--cd",
+            "--env",
+            "--jobs",
+            "--allow-env",
+            "--allow-net",
+            "--allow-read",
+            "--allow-write",
+        ]),
         rest: Rest::After(&["--"]),
         script_options: &["-c", "--command"],
         folder_options: &["-C", "--cd"],
@@ -196,9 +329,16 @@ pub(super) const WRAPPERS: &[Wrapper] = &[
         ..RUNNER
     },
     Wrapper {
-        names: &["op", "doppler", "dotenvx", "dotenv", "infisical"],
+        names: &["op", "doppler", "dotenvx", "infisical"],
         subcommands: &[&["run"]],
         grammar: Grammar::with_values(&["-c", "-f", "-p"]),
+        rest: Rest::After(&["--"]),
+        ..RUNNER
+    },
+    Wrapper {
+        names: &["dotenv"],
+        subcommands: &[&["run"]],
+        grammar: Grammar::with_values(&["-e", "-f", "-q", "--export", "--file", "--quote"]),
         rest: Rest::After(&["--"]),
         ..RUNNER
     },
@@ -218,7 +358,13 @@ pub(super) const WRAPPERS: &[Wrapper] = &[
     Wrapper { names: &["cross-env"], ..TRANSPARENT },
     Wrapper { names: &["cross-env-shell"], rest: Rest::Script, ..TRANSPARENT },
     Wrapper {
-        names: &["railway", "foreman", "honcho"],
+        names: &["foreman", "honcho"],
+        subcommands: &[&["run"]],
+        grammar: Grammar::with_values(&["-d", "-e", "-f", "--env", "--procfile", "--root", "--app-root"]),
+        ..RUNNER
+    },
+    Wrapper {
+        names: &["railway"],
         subcommands: &[&["run"]],
         grammar: Grammar::with_values(&[
             "-e",
@@ -241,7 +387,7 @@ pub(super) const WRAPPERS: &[Wrapper] = &[
     Wrapper {
         names: &["git"],
         subcommands: &[&["rebase"]],
-        grammar: GIT.with_extra_values(&["-s", "-x", "-X"]),
+        grammar: GIT.with_extra_values(&["-s", "-x", "-X", "--whitespace", "--empty"]),
         rest: Rest::Nothing,
         script_options: &["-x", "--exec"],
         folder_options: &["-C"],

@@ -155,6 +155,8 @@ pub fn judge(command: &SimpleCommand) -> Option<&'static Rule> {
         .iter()
         .map(|word| word.text.as_str())
         .filter(|text| !text.starts_with('+'))
+        // npm's `--color` may or may not be followed by its value.
+        .skip_while(|text| listed("always auto never", text))
         .collect();
     let starts_with = |subcommand: &&str| {
         subcommand.split(' ').enumerate().all(|(index, word)| operands.get(index) == Some(&word))
